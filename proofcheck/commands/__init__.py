@@ -1,0 +1,1 @@
+"""The public functions, which put engines and renderers together."""

@@ -1,0 +1,1 @@
+"""Checking proofs: untrusted finders propose certificates and witnesses, and small checkers accept or reject them."""

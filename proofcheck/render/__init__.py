@@ -1,0 +1,1 @@
+"""Results as text, JSON, Markdown, LaTeX, pictures and web pages. Nothing here computes."""

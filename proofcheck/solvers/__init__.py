@@ -1,0 +1,1 @@
+"""Solvers and the limits that keep them in hand: Z3, linear programs, exact signs, the worker process."""
