@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import lru_cache
 from math import prod
-from typing import Any
+from typing import Any, TypeAlias
 
 import z3
 
 from proofcheck.language.tree import SIGNS
 
-Polynomial = Fraction | z3.ArithRef  # numbers stay in Python, where arithmetic on them is free
+Polynomial: TypeAlias = Fraction | z3.ArithRef  # numbers stay in Python, where arithmetic on them is free
 Denominator = dict[int, tuple[z3.ArithRef, int]]  # by Z3's id: a factor and its power
 _RELATIONS = {"<": z3.Z3_mk_lt, "<=": z3.Z3_mk_le, "==": z3.Z3_mk_eq, ">=": z3.Z3_mk_ge, ">": z3.Z3_mk_gt}
 

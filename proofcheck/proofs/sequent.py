@@ -1,0 +1,41 @@
+"""One step as the engines see it: facts that hold for every sample, and a claim."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from proofcheck.language.definedness import defined, defined_under_means
+from proofcheck.language.tree import TRUE, Node
+
+FactKind = Literal[
+    "premise",  # an assumption or an earlier step
+    "defined",  # that a premise, a scalar's condition or a function's constants are defined
+    "scalar",  # the condition on a scalar
+    "function",  # what declaring a convex function asserts
+    "definition",  # the meaning of abs, min, max, a root or a Piecewise
+    "exponential",  # a property of exp and log
+]
+
+
+@dataclass(frozen=True)
+class Fact:
+    kind: FactKind
+    name: str  # of the premise, scalar or function; for a definition, of the operation
+    condition: Node
+    rule: str = ""  # for a function: constants, lower, upper, interpolation or congruence
+    about: tuple[Node, ...] = ()  # the two points of a function's rule, or the term that a definition is of
+
+
+@dataclass(frozen=True)
+class Sequent:
+    facts: tuple[Fact, ...]
+    claim: Node
+
+    @property
+    def conditions(self) -> list[Node]:
+        return [fact.condition for fact in self.facts]
+
+    @property
+    def goals(self) -> tuple[Node, ...]:
+        """What has to be shown, in order: that the claim is defined, and that it is true."""
+        definedness = dict.fromkeys((defined_under_means(self.claim), defined(self.claim)))
+        return (*(goal for goal in definedness if goal is not TRUE), self.claim)

@@ -1,0 +1,1 @@
+"""All that a `sympy` or a `refuted` rests on. No solver is imported here."""
