@@ -16,7 +16,7 @@ def allowed : List Name := [``propext, ``Classical.choice, ``Quot.sound]
 
 def isPartOfLean (module : Name) : Bool := [`Init, `Std, `Lean].contains module.getRoot
 
-/-- Audit this file and its imports, and report the modules, the number of declarations and their axioms as JSON. -/
+/-- Audit this file and its imports, and report what was audited as JSON. -/
 elab "#audit_axioms" : command => do
   let env ← getEnv
   let imported := (env.header.moduleNames.zip env.header.moduleData).filter (!isPartOfLean ·.1)
@@ -28,8 +28,10 @@ elab "#audit_axioms" : command => do
       unless allowed.contains ax do
         throwError "audit: {name} rests on the axiom {ax}"
       seen := seen.insert ax
+  let headline := (imported.filter (·.1 == `Proofcheck.Headline)).flatMap (·.2.constNames)
   let report := Json.mkObj [
-    ("modules", toJson (imported.map (·.1))), ("declarations", toJson declarations.size), ("axioms", toJson seen.toList)]
+    ("modules", toJson (imported.map (·.1))), ("headline", toJson (headline.filter (!·.isInternal))),
+    ("declarations", toJson declarations.size), ("axioms", toJson seen.toList)]
   logInfo s!"audit passed: {report.compress}"
 
 end Proofcheck.Audit

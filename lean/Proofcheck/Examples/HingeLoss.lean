@@ -43,7 +43,8 @@ theorem sensitive (hε : 0 ≤ ε) : (problem γ ε C).Sensitive ε := fun _ _ _
   pointMass_wassersteinLE (line_dist_le hε (by grind))
 
 /-- The gradient jumps by `C` at the kink, so no `β` will do. -/
-theorem not_smooth (hγ : 0 ≤ γ) (hε : 0 < ε) (hC : 0 < C) (β : R) : ¬ (problem γ ε C).SmoothInModel β := fun smooth => by
+theorem not_smooth (hγ : 0 ≤ γ) (hε : 0 < ε) (hC : 0 < C) (β : R) : ¬ (problem γ ε C).SmoothInModel β := by
+  intro smooth
   obtain ⟨t, t_pos, -, small⟩ := exists_small (abs_nonneg β) hC
   have jump := smooth 1 ⟨ε⁻¹, trivial, (Field.mul_inv_cancel (by grind)).symm⟩ (-1) trivial (-1 - t) trivial
   simp only [problem, line_dist] at jump
@@ -57,8 +58,9 @@ theorem retrainsTo_kink {θ m slope : R} (hγ : 0 < γ) (kink : ε * θ * m = -1
     (cancels : slope * (ε * θ) + γ * (m - 1) = 0) (a : R) : (problem γ ε C).RetrainsTo θ a ↔ a = m := by
   refine minimises_iff_of_strict trivial (fun φ _ other => ?_) a
   have growth := mul_pos hγ (sq_sub_pos other)
+  have at_kink : max (-1 : R) (-1) = -1 := (max_cases (-1) (-1)).elim And.right And.right
   calc C * max (-1) (ε * θ * m) + γ / 2 * (m - 1) ^ 2
-    _ = -C + γ / 2 * (m - 1) ^ 2 := by rw [kink, show max (-1 : R) (-1) = -1 by have := max_cases (-1 : R) (-1); grind]; grind
+    _ = -C + γ / 2 * (m - 1) ^ 2 := by rw [kink, at_kink]; grind
     _ < -C + γ / 2 * (m - 1) ^ 2 + γ / 2 * (φ - m) ^ 2 := by clear kink cancels; grind
     _ = slope * (ε * θ * φ + 1) - C + γ / 2 * (φ - 1) ^ 2 := by grind
     _ ≤ C * max (-1) (ε * θ * φ) + γ / 2 * (φ - 1) ^ 2 := OrderedAdd.add_le_left (line_le_hinge lower upper _) _

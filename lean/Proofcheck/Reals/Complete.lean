@@ -51,7 +51,8 @@ theorem exists_rat_between {x y : Real} (xy : x < y) : ∃ c, x < ofRat c ∧ of
 theorem exists_least_upper_bound (S : Set Real) (nonempty : ∃ x, x ∈ S) (bounded : ∃ b, ∀ x ∈ S, x ≤ b) :
     ∃ s, (∀ x ∈ S, x ≤ s) ∧ ∀ b, (∀ x ∈ S, x ≤ b) → s ≤ b := by
   let Upper (c : Rat) : Prop := ∀ x ∈ S, x ≤ ofRat c
-  have upward (a b : Rat) (ab : a ≤ b) (ha : Upper a) : Upper b := fun x hx => Std.le_trans (ha x hx) (ofRat_le_ofRat ab)
+  have upward (a b : Rat) (ab : a ≤ b) (ha : Upper a) : Upper b :=
+    fun x hx => Std.le_trans (ha x hx) (ofRat_le_ofRat ab)
   have ordered {a b : Rat} (ha : ¬ Upper a) (hb : Upper b) : a ≤ b :=
     LinearOrder.le_of_not_lt fun ba => ha (upward b a (Preorder.le_of_lt ba) hb)
   have not_upper {x : Real} {c : Rat} (hx : x ∈ S) (below : ofRat c < x) : ¬ Upper c := fun upper => below (upper x hx)

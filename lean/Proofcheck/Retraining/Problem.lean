@@ -12,7 +12,7 @@ the models in `Θ` and the data that they can cause, and no further.
 
 namespace Proofcheck
 
-/-- Deploying the model `θ ∈ Θ` makes the data follow `D θ`. The model `φ` then loses `loss z φ` on the data point `z`. -/
+/-- Deploying the model `θ ∈ Θ` makes the data follow `D θ`. The model `φ` then loses `loss z φ` on the point `z`. -/
 structure Problem (R V Z : Type) [OrderedField R] where
   Θ : Set V
   D : V → Distribution R Z
