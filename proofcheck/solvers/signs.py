@@ -9,6 +9,7 @@ from flint import arb, ctx, fmpq, fmpz_poly
 
 _PRECISIONS = (128, 1024, 16384)
 _FUNCTIONS = {sympy.exp: arb.exp, sympy.log: arb.log, sympy.erf: arb.erf, sympy.erfc: arb.erfc, sympy.Abs: abs}
+_FUNCTIONS[sympy.erfinv] = arb.erfinv
 
 
 def sign(constant: sympy.Expr) -> int | None:
@@ -37,6 +38,8 @@ def _ball(constant: Any) -> arb:
         return arb.pi() if constant is sympy.pi else arb.const_e()
     if isinstance(constant, sympy.CRootOf):
         return _real_root([int(c) for c in reversed(constant.poly.all_coeffs())], constant.index)
+    if hasattr(constant, "ball"):  # a number that encloses itself
+        return constant.ball()
     parts = [_ball(argument) for argument in constant.args if isinstance(argument, sympy.Expr)]
     if constant.is_Add:
         return sum(parts, arb(0))

@@ -1,0 +1,1 @@
+"""What retraining does on a problem, derived from its loss and distribution."""

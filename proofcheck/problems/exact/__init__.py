@@ -1,0 +1,1 @@
+"""Exact reasoning about real expressions. Nothing here knows about retraining."""

@@ -1,0 +1,290 @@
+"""Cutting the real line into points and open intervals, on each of which an algorithm takes a single path."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+import sympy
+from sympy import Expr, Symbol, oo
+
+from proofcheck.problems.exact.algebra import (
+    Ring,
+    Undefined,
+    Unsettled,
+    coefficients,
+    compare,
+    factors,
+    helper,
+    substitute,
+    tidy,
+)
+from proofcheck.problems.exact.ask import Formula
+from proofcheck.problems.exact.isolation import numeric_limit, rational_between, zeros_between
+from proofcheck.problems.exact.numbers import rational_roots_of
+from proofcheck.problems.exact.oracle import At, Oracle, sign_by_factors, sign_without_root
+
+T = TypeVar("T")
+_KERNEL = helper("kernel")
+
+
+@dataclass(frozen=True)
+class Cell(Generic[T]):
+    """An open interval, or a point if the ends are equal."""
+
+    low: Expr
+    high: Expr
+    value: T
+
+    @property
+    def is_point(self) -> bool:
+        return bool(self.low == self.high)
+
+
+class _Wall(Exception):
+    """A sign changes inside an interval."""
+
+    def __init__(self, interval: "Between", point: Expr, factor: Expr) -> None:
+        self.interval, self.point, self.factor = interval, point, factor
+
+
+def cells(task: Callable[[Oracle], T], x: Symbol, outer: Oracle, low: Expr = -oo, high: Expr = oo) -> list[Cell[T]]:
+    """The task's result on each cell of the open interval, from left to right."""
+
+    def cut(interval: Between) -> list[Cell[T]]:
+        try:
+            return [Cell(interval.low, interval.high, task(interval))]
+        except _Wall as wall:
+            if wall.interval is not interval:
+                raise
+            point, factor = wall.point, wall.factor
+        left, right = ((interval.low, point), (point, interval.high))
+        on_wall = Cell(point, point, task(_OnWall(outer, x, point, factor)))
+        return [
+            *cut(Between(outer, x, *left, interval.zeros)),
+            on_wall,
+            *cut(Between(outer, x, *right, interval.zeros)),
+        ]
+
+    return cut(Between(outer, x, low, high, {}))
+
+
+class _OnWall(At):
+    def __init__(self, outer: Oracle, x: Symbol, point: Expr, factor: Expr) -> None:
+        super().__init__(outer, {x: point})
+        self._factor = factor
+
+    def _smooth_sign(self, expression: Expr) -> int:
+        if any(factor == self._factor and power > 0 for factor, power in factors(expression)[1]):
+            return 0
+        return super()._smooth_sign(expression)
+
+
+class Between(Oracle):
+    """An open interval of one variable."""
+
+    def __init__(self, outer: Oracle, x: Symbol, low: Expr, high: Expr, zeros: dict[Expr, tuple[Expr, ...]]) -> None:
+        self.outer, self.x, self.low, self.high = outer, x, low, high
+        self.zeros = dict(zeros)  # found by interval arithmetic, here or on a wider interval
+        self._signs: dict[Expr, int] = {}
+
+    def proves(self, claim: Formula, *also: Formula) -> bool:
+        return self.outer.proves(claim, *also, interval_formula(self.x, self.low, self.high))
+
+    def pinned(self, expression: Expr) -> Expr:
+        return self.outer.pinned(expression)
+
+    def _smooth_sign(self, expression: Expr) -> int:
+        if self.x not in expression.free_symbols:
+            return self.outer.sign(expression)
+        return sign_by_factors(expression, self._factor_sign)
+
+    def _factor_sign(self, factor: Expr) -> int:
+        if self.x not in factor.free_symbols:
+            return self.outer.sign(factor)
+        if factor not in self._signs:
+            self._signs[factor] = self._find_sign(factor)
+        return self._signs[factor]
+
+    def _find_sign(self, factor: Expr) -> int:
+        polynomial, is_numeric = coefficients(factor, self.x), factor.free_symbols == {self.x}
+        if polynomial and len(polynomial) > 2 and not is_numeric and (known := self._proved_sign(factor)):
+            return known
+        if polynomial and (solved := real_roots(polynomial, self.outer)):
+            sign, roots = solved
+            for root, times in roots:
+                sign *= self._side(root, factor) ** times
+            return sign
+        if (pinned := self.pinned(factor)) != factor:
+            return self.sign(pinned)
+        if not polynomial:
+            for method in (self._sign_by_inverting, lambda f: sign_without_root(f, self, {self.x})):
+                if (found := method(factor)) is not None:
+                    return found
+        low, high = self.pinned(self.low), self.pinned(self.high)
+        if is_numeric:
+            if low.free_symbols or high.free_symbols:
+                return self._sign_from_whole_line(factor)
+            if factor not in self.zeros:
+                self.zeros[factor] = zeros_between(factor, self.x, low, high)
+            for zero in self.zeros[factor]:
+                self._side(zero, factor)
+            return self.outer.sign(substitute(factor, {self.x: rational_between(low, high)}))
+        if known := self._proved_sign(factor):
+            return known
+        raise Unsettled("an equation has no solution in closed form")
+
+    def _proved_sign(self, factor: Expr) -> int:
+        return 1 if self.proves(compare(factor, ">")) else -1 if self.proves(compare(factor, "<")) else 0
+
+    def _sign_from_whole_line(self, factor: Expr) -> int:
+        """For an interval with symbolic ends: find the cell of the whole line that it lies in."""
+
+        def sign(oracle: Oracle) -> int | None:
+            try:
+                return oracle.sign(oracle.resolve(factor))
+            except Undefined:
+                return None
+
+        for cell in cells(sign, self.x, self.outer):
+            if not cell.is_point and (cell.high == oo or self._side(cell.high, sympy.S.One) < 0):
+                if cell.value is None:
+                    break
+                return cell.value
+        raise Undefined("a function has no value on part of its range")
+
+    def _side(self, point: Expr, factor: Expr) -> int:
+        """The sign of x - point."""
+        if point == self.low:
+            return 1
+        if point == self.high or (self.high != oo and self.outer.sign(point - self.high) >= 0):
+            return -1
+        if self.low != -oo and self.outer.sign(point - self.low) <= 0:
+            return 1
+        raise _Wall(self, point, factor)
+
+    def _sign_by_inverting(self, factor: Expr) -> int | None:
+        """For a polynomial in one increasing function of x, such as exp or erf."""
+        ring = Ring([factor])
+        kernels = [variable for variable in ring.variables if self.x in variable.free_symbols]
+        above, below = ring.fraction(factor)
+        if len(kernels) != 1 or not _is_invertible(kernel := kernels[0]):
+            return None
+        solved = real_roots(tuple(map(ring.expression, ring.by_powers(above, kernel))), self.outer)
+        if solved is None:
+            return None
+        sign, roots = solved
+        for level, times in roots:
+            sign *= self._against(kernel, level) ** times
+        return sign * self.sign(ring.expression(below))
+
+    def _against(self, kernel: Expr, level: Expr) -> int:
+        """The sign of kernel - level."""
+        inner, outer = kernel.args[0], self.outer
+        if isinstance(kernel, sympy.log):
+            return self.sign(inner - sympy.exp(level))
+        if isinstance(kernel, sympy.exp):
+            return 1 if outer.sign(level) <= 0 else self.sign(inner - _logarithm(level))
+        if isinstance(kernel, sympy.erfinv):
+            return self.sign(inner - sympy.erf(level))
+        if isinstance(kernel, sympy.erf):
+            if outer.sign(level + 1) <= 0 or outer.sign(level - 1) >= 0:
+                return -outer.sign(level)
+            return self.sign(inner - sympy.erfinv(level))
+        if kernel.exp.is_Rational:
+            return 1 if outer.sign(level) < 0 else self.sign(inner - level ** (1 / kernel.exp))
+        return 1 if outer.sign(level) <= 0 else self.sign(kernel.exp * sympy.log(inner) - _logarithm(level))
+
+
+def _is_invertible(kernel: Expr) -> bool:
+    return bool(kernel.is_Pow or isinstance(kernel, sympy.exp | sympy.log | sympy.erf | sympy.erfinv))
+
+
+def _logarithm(positive: Expr) -> Expr:
+    parts = sympy.Mul.make_args(positive)
+    exponentials = [part for part in parts if isinstance(part, sympy.exp) or part is sympy.E]
+    rest = sympy.Mul(*(part for part in parts if part not in exponentials))
+    return sympy.Add(sympy.log(rest), *(part.as_base_exp()[1] for part in exponentials))
+
+
+def trimmed(polynomial: tuple[Expr, ...], oracle: Oracle) -> tuple[Expr, ...]:
+    """Without the leading coefficients that vanish."""
+    while len(polynomial) > 1 and oracle.sign(polynomial[-1]) == 0:
+        polynomial = polynomial[:-1]
+    return polynomial
+
+
+def real_roots(polynomial: tuple[Expr, ...], oracle: Oracle) -> tuple[int, list[tuple[Expr, int]]] | None:
+    """The sign of the leading coefficient, and the roots with their multiplicities. None if there is no formula."""
+    polynomial = trimmed(polynomial, oracle)
+    degree, lead = len(polynomial) - 1, oracle.sign(polynomial[-1])
+    if degree < 2:
+        return lead, [(tidy(-polynomial[0] / polynomial[1]), 1)] if degree else []
+    if degree == 2:
+        c, b, a = polynomial
+        discriminant = tidy(b**2 - 4 * a * c)
+        if (sign := oracle.sign(discriminant)) <= 0:
+            return lead, [] if sign else [(tidy(-b / (2 * a)), 2)]
+        root = square_root(discriminant, oracle)
+        return lead, [(tidy((-b + side * lead * root) / (2 * a)), 1) for side in (-1, 1)]
+    if not any(polynomial[1:-1]):
+        level = tidy(-polynomial[0] / polynomial[-1])
+        if (sign := oracle.sign(level)) == 0:
+            return lead, [(sympy.S.Zero, degree)]
+        root = (sign * level) ** sympy.Rational(1, degree)
+        return lead, [(sign * root, 1)] if degree % 2 else [(-root, 1), (root, 1)] if sign > 0 else []
+    if all(coefficient.is_Rational for coefficient in polynomial):
+        whole = sympy.Add(*(c * _KERNEL**power for power, c in enumerate(polynomial)))
+        if len(parts := factors(whole)[1]) == 1 == parts[0][1]:
+            return lead, [(root, 1) for root in rational_roots_of(polynomial)]
+    return None
+
+
+def square_root(positive: Expr, oracle: Oracle) -> Expr:
+    """With square factors taken out."""
+    number, parts = factors(positive)
+    outside = sympy.Mul(*(part ** (power // 2) for part, power in parts))
+    inside = sympy.Mul(*(part for part, power in parts if power % 2))
+    return oracle.sign(outside) * outside * sympy.sqrt(abs(number)) * sympy.sqrt(sympy.sign(number) * inside)
+
+
+def limit(function: Expr, x: Symbol, end: Expr, side: int, oracle: Oracle) -> Expr:
+    """Of a smooth function, at the end of a cell that lies to the right of it (side 1) or to the left."""
+    if not end.is_infinite:
+        try:
+            return oracle.at([x], [end]).value(function)
+        except Undefined:
+            pass
+    function, end = oracle.pinned(function), oracle.pinned(end)
+    moved = substitute(function, {x: -side / _KERNEL if end.is_infinite else end + side * _KERNEL})
+    fraction = [coefficients(part, _KERNEL) for part in tidy(moved).as_numer_denom()]
+    if fraction[0] and fraction[1]:
+        lowest = [next(((k, c) for k, c in enumerate(part) if oracle.sign(c)), None) for part in fraction if part]
+        if lowest[0] is None or lowest[1] is None:
+            return sympy.S.Zero
+        order, ratio = lowest[0][0] - lowest[1][0], tidy(lowest[0][1] / lowest[1][1])
+        return sympy.S.Zero if order > 0 else ratio if order == 0 else oracle.sign(ratio) * oo
+    if function.free_symbols - {x} or end.free_symbols:
+        raise Unsettled("a limit has no closed form")
+    return numeric_limit(function, x, end, side)
+
+
+def interval_formula(x: Symbol, low: Expr, high: Expr, closed: tuple[bool, bool] = (False, False)) -> Formula:
+    if low == high:
+        return compare(x, "==", low)
+    above = [] if low == -oo else [compare(x, ">=" if closed[0] else ">", low)]
+    below = [] if high == oo else [compare(x, "<=" if closed[1] else "<", high)]
+    return sympy.And(*above, *below)
+
+
+def runs(found: list[Cell[T]], x: Symbol) -> list[tuple[Formula, Cell[T]]]:
+    """Neighbouring cells with equal values joined, each run with the condition that describes it."""
+    groups: list[list[Cell[T]]] = []
+    for cell in found:
+        if groups and groups[-1][0].value == cell.value:
+            groups[-1].append(cell)
+        else:
+            groups.append([cell])
+    ends = [(group[0], group[-1]) for group in groups]
+    return [
+        (interval_formula(x, a.low, b.high, (a.is_point, b.is_point)), Cell(a.low, b.high, a.value)) for a, b in ends
+    ]

@@ -1,0 +1,121 @@
+"""Running an algorithm once for each regime of its symbols."""
+
+import time
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import TypeVar
+
+import sympy
+from sympy import Expr, Symbol
+
+from proofcheck.problems.exact import ask
+from proofcheck.problems.exact.algebra import Unsettled, coefficients, compare, substitute, tidy
+from proofcheck.problems.exact.ask import Formula
+from proofcheck.problems.exact.oracle import Oracle, sign_by_factors, sign_without_root
+
+T = TypeVar("T")
+Choices = Mapping[Expr, int]  # the sign chosen for each of some irreducible factors
+_RELATIONS = {-1: "<", 0: "==", 1: ">"}
+MOST_REGIMES = 400
+
+
+class Regime(Oracle):
+    """The values that meet `given` and the choices so far. Inside `explore`, an open sign becomes a new choice."""
+
+    def __init__(self, given: Formula, seconds: float) -> None:
+        self.given, self.seconds = given, seconds
+        self.choices: dict[Expr, int] = {}
+        self._known: dict[Expr, int] = {}  # the choices, and what follows from them
+        self._waiting: list[Regime] | None = None
+
+    @property
+    def conditions(self) -> list[Formula]:
+        return [self.given, *(has_sign(factor, sign) for factor, sign in self.choices.items())]
+
+    def proves(self, claim: Formula, *also: Formula) -> bool:
+        return ask.proves(claim, *self.conditions, *also, seconds=self.seconds)
+
+    def pinned(self, expression: Expr) -> Expr:
+        for name, value in _solved(self.given, tuple(factor for factor, sign in self.choices.items() if not sign)):
+            expression = substitute(expression, {name: value})
+        return expression
+
+    def _smooth_sign(self, expression: Expr) -> int:
+        return sign_by_factors(expression, self._factor_sign)
+
+    def _factor_sign(self, factor: Expr) -> int:
+        if factor not in self._known:
+            reduced = sign_without_root(factor, self, factor.free_symbols) if _has_root(factor) else None
+            self._known[factor] = self._choose(factor) if reduced is None else reduced
+        return self._known[factor]
+
+    def _choose(self, factor: Expr) -> int:
+        possible = list(_possible_signs(factor, self.given, self.seconds))
+        for sign in list(possible) if self.choices else []:
+            if len(possible) > 1 and self.proves(sympy.false, has_sign(factor, sign)):
+                possible.remove(sign)
+        if len(possible) > 1:
+            if self._waiting is None:
+                raise Unsettled("the answer depends on the parameters")
+            self._waiting += [self._with(factor, sign) for sign in possible[1:]]
+            self.choices[factor] = possible[0]
+        return possible[0]
+
+    def _with(self, factor: Expr, sign: int) -> "Regime":
+        other = Regime(self.given, self.seconds)
+        other.choices, other._known = self.choices | {factor: sign}, self._known | {factor: sign}
+        return other
+
+
+def explore(
+    task: Callable[[Regime], T], given: Formula, seconds: float, patience: float = float("inf")
+) -> list[tuple[Regime, T | Unsettled]]:
+    """Disjoint regimes that cover `given`, with the task's result in each. A regime may be empty if Z3 cannot tell."""
+    waiting, deadline = [Regime(given, seconds)], time.monotonic() + patience
+    found: list[tuple[Regime, T | Unsettled]] = []
+    while waiting:
+        regime = waiting.pop(0)
+        regime._waiting = waiting
+        try:
+            if found and (len(found) >= MOST_REGIMES or time.monotonic() > deadline):
+                raise Unsettled("there are too many regimes to follow in the time allowed")
+            found.append((regime, task(regime)))
+        except Unsettled as reason:
+            found.append((regime, reason))
+        regime._waiting = None
+    return found
+
+
+@lru_cache(maxsize=50_000)
+def has_sign(factor: Expr, sign: int) -> Formula:
+    return compare(factor, _RELATIONS[sign])
+
+
+@lru_cache(maxsize=50_000)
+def _has_root(factor: Expr) -> bool:
+    return any(power.exp == sympy.S.Half and power.free_symbols for power in factor.atoms(sympy.Pow))
+
+
+@lru_cache(maxsize=50_000)
+def _possible_signs(factor: Expr, given: Formula, seconds: float) -> tuple[int, ...]:
+    possible = [1, -1, 0]
+    for sign in (0, -1, 1):
+        if len(possible) > 1 and ask.satisfiable(given, has_sign(factor, sign), seconds=seconds) is False:
+            possible.remove(sign)
+    return tuple(possible)
+
+
+@lru_cache(maxsize=5_000)
+def _solved(given: Formula, zeros: tuple[Expr, ...]) -> tuple[tuple[Symbol, Expr], ...]:
+    """The equations that can be solved for a symbol without dividing, solved in turn."""
+    stated = [part.lhs - part.rhs for part in sympy.And.make_args(given) if isinstance(part, sympy.Eq)]
+    found: list[tuple[Symbol, Expr]] = []
+    for zero in [*stated, *zeros]:
+        for name, value in found:
+            zero = substitute(zero, {name: value})
+        for name in sorted(zero.free_symbols, key=str):
+            parts = coefficients(zero, name)
+            if parts and len(parts) == 2 and parts[1].is_Rational:
+                found.append((name, tidy(-parts[0] / parts[1])))
+                break
+    return tuple(found)
