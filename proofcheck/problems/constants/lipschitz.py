@@ -1,0 +1,129 @@
+"""The least Lipschitz constant of a function on a union of cells."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import combinations_with_replacement, islice
+
+import sympy
+from sympy import And, Expr, Matrix, Symbol
+
+from proofcheck.problems.constants.cells import Cell, hull, is_affine
+from proofcheck.problems.constants.estimate import NOTHING, UNBOUNDED, ZERO, Estimate, at_most, largest
+from proofcheck.problems.constants.kinks import flattened, jumps, off_seams
+from proofcheck.problems.constants.spectra import operator_norm, square_root
+from proofcheck.problems.constants.supremum import Region, supremum
+
+MAX_PAIRS = 150
+
+
+@dataclass(frozen=True)
+class Field:
+    """A vector function of `coordinates` and of the variables of `fixed`: `values`, or the gradient of the one value."""
+
+    values: tuple[Expr, ...]
+    coordinates: tuple[Symbol, ...]
+    fixed: Region
+    gradient_in: tuple[Symbol, ...] = ()
+
+    def at(self, cell: Cell) -> dict[Symbol, Expr]:
+        return dict(zip(self.coordinates, cell.point, strict=True))
+
+    def plain_near(self, cell: Cell) -> list[Expr]:
+        """The flattened `values`, in the coordinates, as they are on the cell."""
+        names = self.coordinates + self.fixed.variables
+        return [flattened(value, names, cell.beside(self.fixed), self.at(cell)) for value in self.values]
+
+    def near(self, cell: Cell) -> list[Expr]:
+        """The function, in the coordinates, as it is on the cell."""
+        values = self.plain_near(cell)
+        return [derivative(values[0], variable) for variable in self.gradient_in] if self.gradient_in else values
+
+    def on(self, cell: Cell) -> list[Expr]:
+        """The function, in the cell's variables."""
+        return [value.xreplace(self.at(cell)) for value in self.near(cell)]
+
+    def hull(self, cells: Sequence[Cell]) -> Cell:
+        """A convex cell around the others. It has no walls where the function is affine, since none are needed."""
+        anywhere = self.near(Cell(self.coordinates, self.coordinates, sympy.true))
+        curved = [value for value in anywhere if not is_affine(value, self.coordinates)]
+        return hull(cells, self.coordinates, sympy.Tuple(*curved).free_symbols, self.fixed.given)
+
+
+def derivative(expr: Expr, variable: Symbol) -> Expr:
+    """`diff`, but quick on a long sum in which few terms have the variable."""
+    return sympy.Add(*(term.diff(variable) for term in sympy.Add.make_args(expr) if variable in term.free_symbols))
+
+
+def jacobian(values: Sequence[Expr], variables: Sequence[Symbol]) -> Matrix:
+    return Matrix(
+        len(values), len(variables), [derivative(value, variable) for value in values for variable in variables]
+    )
+
+
+def over_pairs(
+    field: Field,
+    cells: Sequence[Cell],
+    within: Callable[[Field, Cell], Estimate],
+    across: Callable[[Field, Cell, Cell], Estimate],
+    start: Estimate = NOTHING,
+) -> Estimate:
+    """The supremum of a difference quotient over all pairs of points.
+
+    `within` is the supremum of its limit as the points meet, which bounds it on a convex cell. `across` takes one
+    point from each of two cells. Those are not needed if the limit on the hull is no larger than on the cells.
+    """
+    given = field.fixed.given
+    found = start | largest((within(field, cell) for cell in cells), given)
+    pairs = [(a, b) for a, b in combinations_with_replacement(cells, 2) if a is not b or not a.is_convex(given)]
+    if not pairs or found.is_infinite(given):
+        return found
+    ceiling = (start | within(field, field.hull(cells))).upper
+    for one, other in pairs[:MAX_PAIRS]:
+        if at_most(ceiling, found.lower, given):
+            return Estimate(found.lower, ceiling)
+        found |= across(field, one, other.copy())
+    return Estimate(found.lower, found.upper if len(pairs) <= MAX_PAIRS else UNBOUNDED).refined(
+        Estimate((), ceiling), given
+    )
+
+
+def lipschitz(field: Field, cells: Sequence[Cell]) -> Estimate:
+    return over_pairs(field, cells, _within, _across, ZERO)
+
+
+def _within(field: Field, cell: Cell) -> Estimate:
+    basis, independent, moves = cell.directions()
+    if not basis.cols:
+        return NOTHING
+    values, at, given = field.near(cell), field.at(cell), field.fixed.given
+    found = jumps([value.xreplace(at) for value in values], cell, field.fixed, slopes=bool(field.gradient_in))
+    if found.is_infinite(given):
+        return found
+    region = cell.beside(field.fixed).where(moves)
+    axes = [i for i in range(basis.rows) if any(basis.row(i))]
+    free = [field.coordinates[i] for i in axes]
+
+    def generic(expr: sympy.Basic) -> sympy.Basic:
+        return And(cell.inside, independent, off_seams(expr, region.variables))
+
+    if len(free) == basis.cols and len(free) * len(values) > 4:  # One unbounded entry spares the whole matrix.
+        entries = (derivative(value, variable).xreplace(at) for variable in reversed(free) for value in values)
+        for entry in islice((entry for entry in entries if entry.has(*region.variables)), 2):
+            if entry.is_polynomial() and supremum(entry**2, region, generic(entry)).is_infinite(given):
+                return Estimate.exactly(sympy.oo)
+    slopes = jacobian(values, free).xreplace(at)
+    return found | operator_norm(slopes, basis.extract(axes, list(range(basis.cols))), region, generic(slopes))
+
+
+def _across(field: Field, one: Cell, other: Cell) -> Estimate:
+    changes = [a - b for a, b in zip(field.on(one), field.on(other), strict=True)]
+    distance = squared_distance(one, other)
+    if distance == 0:
+        return NOTHING
+    region = one.beside(other.beside(field.fixed))
+    generic = off_seams(sympy.Tuple(*changes), region.variables) if field.gradient_in else sympy.true
+    return supremum(sympy.Add(*(change**2 for change in changes)) / distance, region, generic).map(square_root)
+
+
+def squared_distance(one: Cell, other: Cell) -> Expr:
+    return sympy.Add(*((a - b) ** 2 for a, b in zip(one.point, other.point, strict=True)))

@@ -1,0 +1,151 @@
+"""Conditions: asking Z3 about them, taking them apart, and shortening them."""
+
+from collections.abc import Callable, Collection, Iterable
+from functools import lru_cache
+from typing import Any
+
+import sympy
+from sympy import And, Basic, Expr, Ne, Or, Symbol, false, true
+from sympy.core.relational import Relational
+from sympy.logic.boolalg import Boolean
+
+from proofcheck.language.symbolic import symbol
+from proofcheck.problems.exact import ask
+
+QUERY_SECONDS = 1.0  # Most questions take a millisecond. One that is given up costs sharpness, never truth.
+BRANCHING = (sympy.Piecewise, sympy.Abs, sympy.Max, sympy.Min)
+
+
+def ordered(items: Iterable[Any]) -> list[Any]:
+    return sorted(items, key=sympy.default_sort_key)
+
+
+def primed(variable: Symbol, mark: str = "'") -> Symbol:
+    """A second copy of a variable, under a name that no file can declare."""
+    return symbol(variable.name + mark)
+
+
+@lru_cache(maxsize=4096)
+def satisfiable(*conditions: Boolean) -> bool | None:
+    return ask.satisfiable(*conditions, seconds=QUERY_SECONDS)
+
+
+def impossible(*conditions: Boolean) -> bool:
+    return satisfiable(*conditions) is False
+
+
+@lru_cache(maxsize=4096)
+def implies(given: Boolean, claim: Boolean) -> bool:
+    return claim is true or ask.proves(claim, given, seconds=QUERY_SECONDS)
+
+
+def negated(condition: Boolean) -> Boolean:
+    if isinstance(condition, And | Or):
+        return (Or if isinstance(condition, And) else And)(*map(negated, condition.args))
+    return ~condition
+
+
+def gap(atom: Relational) -> Expr:
+    return atom.lhs - atom.rhs
+
+
+def map_atoms(condition: Boolean, rewrite: Callable[[Relational], Boolean]) -> Boolean:
+    """Rewrite each comparison. No negation is left above one, so a stronger comparison gives a stronger whole."""
+    if isinstance(condition, And | Or):
+        return condition.func(*(map_atoms(part, rewrite) for part in condition.args))
+    if isinstance(condition, Relational):
+        return rewrite(condition)
+    return condition if condition in (true, false) else map_atoms(condition.to_nnf(simplify=False), rewrite)
+
+
+def interior(condition: Boolean, variables: Collection[Symbol]) -> Boolean:
+    """The condition with room to move the variables, provided that its sides are continuous."""
+    strict = {"<=": sympy.Lt, ">=": sympy.Gt, "==": lambda *_: false}
+    return map_atoms(condition, lambda a: strict.get(a.rel_op, a.func)(*a.args) if a.has(*variables) else a)
+
+
+def is_number(expr: Expr) -> bool:
+    """Whether a substitution gave something that can be a finite real number."""
+    if expr.has(sympy.nan, sympy.zoo, sympy.oo, -sympy.oo, sympy.I):
+        return False
+    return not any(power.base.is_negative and not power.exp.is_integer for power in expr.atoms(sympy.Pow))
+
+
+def defined(expr: Basic) -> Boolean:
+    """No division by zero, and no root or logarithm outside its range."""
+    if isinstance(expr, sympy.Piecewise):
+        return Or(*(And(condition, defined(value)) for condition, value in branches(expr)))
+    own = true
+    if isinstance(expr, sympy.log):
+        own = expr.args[0] > 0
+    elif expr.is_Pow and not expr.exp.is_integer:
+        own = expr.base >= 0 if expr.exp.is_positive else expr.base > 0
+    elif expr.is_Pow and expr.exp.is_negative:
+        own = Ne(expr.base, 0)
+    return And(own, *map(defined, expr.args)) if expr.free_symbols else true
+
+
+def branches(choice: Expr) -> list[tuple[Boolean, Expr]]:
+    """The values that a Piecewise, Abs, Max or Min can take, each with the condition for it."""
+    if isinstance(choice, sympy.Piecewise):
+        conditions = [map_atoms(pair.cond, lambda atom: atom) for pair in choice.args]
+        return [(And(*map(negated, conditions[:i]), conditions[i]), pair.expr) for i, pair in enumerate(choice.args)]
+    options = (choice.args[0], -choice.args[0]) if isinstance(choice, sympy.Abs) else choice.args
+    wins = sympy.Le if isinstance(choice, sympy.Min) else sympy.Ge
+    return [(And(*(wins(option - other, 0) for other in options)), option) for option in options]
+
+
+def innermost_choice(expr: Basic, variables: Collection[Symbol]) -> Expr | None:
+    """A Piecewise, Abs, Max or Min that depends on the variables, with no other inside it."""
+    choices = [choice for choice in ordered(expr.atoms(*BRANCHING)) if choice.has(*variables)]
+    return next((c for c in choices if not any(other != c and c.has(other) for other in choices)), None)
+
+
+def linked(condition: Boolean, seeds: Collection[Symbol], variables: Collection[Symbol]) -> tuple[Boolean, Boolean]:
+    """The parts of a conjunction that constrain the seeds, directly or through other variables, and the rest."""
+    rest = {part: part.free_symbols & set(variables) for part in And.make_args(condition)}
+    reached, near = set(seeds), []
+    while touching := [part for part, names in rest.items() if names & reached]:
+        near += touching
+        reached.update(*map(rest.pop, touching))
+    return And(*near), And(*rest)
+
+
+def shortened(condition: Boolean, given: Boolean) -> Boolean:
+    """A condition that is equivalent wherever `given` holds."""
+    if impossible(given, condition):
+        return false
+    if implies(given, condition):
+        return true
+    if isinstance(condition, Relational):
+        return _shortened_atom(condition, given)
+    joined = condition.func
+    parts = ordered(condition.args)
+    for i in reversed(range(len(parts))):
+        others = joined(*parts[:i], *parts[i + 1 :])
+        parts[i] = shortened(parts[i], And(given, others if joined is And else negated(others)))
+    result = joined(*parts)
+    if isinstance(result, Or):  # x > 0 or x < 0, say, is one comparison
+        for atom in ordered(result.atoms(Relational)):
+            for single in (relation(*atom.args) for relation in (Ne, sympy.Ge, sympy.Le)):
+                if implies(And(given, single), result) and implies(And(given, result), single):
+                    return single
+    return result
+
+
+def _shortened_atom(atom: Relational, given: Boolean) -> Boolean:
+    """Without the factors whose sign is known, and with positive terms on both sides."""
+    kept = sympy.S.One
+    for factor in sympy.Mul.make_args(sympy.factor(gap(atom))):
+        if implies(given, factor < 0):
+            kept = -kept
+        elif not implies(given, factor > 0):
+            kept *= factor
+    terms = sympy.Add.make_args(sympy.expand(kept) if kept.as_coeff_Mul()[1].is_Add else kept)
+    right = -sympy.Add(*(term for term in terms if term.could_extract_minus_sign()))
+    left = sympy.Add(*terms) + right
+    for side, other, relation in ((left, right, atom.func), (right, left, atom.reversed.func)):
+        if other.is_number:
+            scale, rest = side.as_coeff_Mul()
+            return relation(rest, other / scale) if scale > 0 else relation(side, other)
+    return atom.func(left, right)

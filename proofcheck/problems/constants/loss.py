@@ -1,0 +1,131 @@
+"""The constants of the loss: strong convexity, and the Lipschitz constants of its gradient."""
+
+from collections.abc import Iterator, Sequence
+
+import sympy
+from sympy import And, Expr, oo
+from sympy.logic.boolalg import Boolean
+
+from proofcheck.problems.constants.cells import Cell, domain_cells, support_cells
+from proofcheck.problems.constants.estimate import NOTHING, Estimate, largest, unbounded
+from proofcheck.problems.constants.kinks import Vector, jumps, off_seams
+from proofcheck.problems.constants.lipschitz import Field, derivative, jacobian, lipschitz, over_pairs, squared_distance
+from proofcheck.problems.constants.logic import implies
+from proofcheck.problems.constants.results import Finding, Sentence
+from proofcheck.problems.constants.spectra import restricted, top_eigenvalue
+from proofcheck.problems.constants.supremum import Region, supremum
+from proofcheck.problems.constants.working import derivative_sentence, support_sentence
+from proofcheck.problems.model import Model
+
+
+def strong_convexity(model: Model) -> Finding:
+    """The largest gamma for which the loss is gamma-strongly convex at every point of the support."""
+    estimate = largest((_concavity(loss, model) for loss in _losses(model, model.loss)), model.assumptions)
+    hessian = derivative_sentence("The second derivative of the loss in the model", model.loss, *[model.theta] * 2)
+    return Finding(estimate, (support_sentence(model), hessian, *_why_infinite(estimate, model, _NOT_CONVEX)))
+
+
+def mean_strong_convexity(model: Model) -> Finding:
+    """The same for the mean loss, under every deployed model."""
+    if model.risk is None:
+        return Finding(working=(("The mean loss has no closed form.",),))
+    region = Region(model.phi, model.as_candidate(model.domain), model.assumptions)
+    swapped = model.risk.xreplace(dict(zip(model.theta + model.phi, model.phi + model.theta, strict=True)))
+    estimate = _concavity(Field((swapped,), model.theta, region, model.theta), model)
+    return Finding(estimate, (derivative_sentence("That of the mean loss", model.risk, model.phi, model.phi),))
+
+
+def smoothness_in_the_model(model: Model) -> Finding:
+    def estimates() -> Iterator[Estimate]:
+        for loss in _losses(model, model.loss):
+            yield _steps(loss, model)
+            yield lipschitz(loss, domain_cells(model))
+
+    estimate = largest(estimates(), model.assumptions)
+    return Finding(estimate, _why_infinite(estimate, model, _NOT_SMOOTH))
+
+
+def smoothness_in_the_data(model: Model) -> Finding:
+    """A step in the loss counts as infinite, since a gradient that misses it says nothing of the mean loss."""
+    region = Region(model.theta, model.domain, model.assumptions)
+    with_data = sympy.Add(*(term for term in sympy.Add.make_args(model.loss) if term.has(*model.data_point)))
+
+    def estimates() -> Iterator[Estimate]:
+        yield from (_steps(loss, model) for loss in _losses(model, with_data))
+        yield lipschitz(Field((with_data,), model.data_point, region, model.theta), support_cells(model))
+
+    estimate = largest(estimates(), model.assumptions)
+    mixed = derivative_sentence("The derivative of its gradient in the data", with_data, model.theta, model.data_point)
+    return Finding(estimate, (mixed, *_why_infinite(estimate, model, _NOT_SMOOTH_IN_DATA)))
+
+
+_NOT_CONVEX = "The loss has a step or a concave kink, or its curvature has no lower bound."
+_NOT_SMOOTH = "The gradient jumps, or grows ever steeper, as the model moves."
+_NOT_SMOOTH_IN_DATA = "The gradient jumps, or changes without bound, between points of the support."
+
+
+def _why_infinite(estimate: Estimate, model: Model, reason: str) -> tuple[Sentence, ...]:
+    return ((reason,),) if implies(model.assumptions, unbounded(estimate.lower)) else ()
+
+
+def _losses(model: Model, loss: Expr) -> Iterator[Field]:
+    """The gradient of the loss as a function of the model, on each cell of the support."""
+    for cell in support_cells(model):
+        value = loss.xreplace(dict(zip(model.data_point, cell.point, strict=True)))
+        fixed = Region(cell.variables, cell.condition, model.assumptions, cell.generic)
+        yield Field((value,), model.theta, fixed, model.theta)
+
+
+def _steps(loss: Field, model: Model) -> Estimate:
+    """Infinite if the loss itself is discontinuous in the model."""
+    return largest((_steps_on(loss, cell) for cell in domain_cells(model)), model.assumptions)
+
+
+def _steps_on(loss: Field, cell: Cell) -> Estimate:
+    if not loss.values[0].has(sympy.Piecewise):
+        return NOTHING
+    return jumps([loss.plain_near(cell)[0].xreplace(loss.at(cell))], cell, loss.fixed)
+
+
+def _concavity(loss: Field, model: Model) -> Estimate:
+    """Minus the constant of strong convexity."""
+    return over_pairs(loss, domain_cells(model), _concavity_within, _concavity_across)
+
+
+def _concavity_within(loss: Field, cell: Cell) -> Estimate:
+    basis, independent, _ = cell.directions()
+    if not basis.cols:
+        return NOTHING
+    gradient, at = loss.near(cell), loss.at(cell)
+    along = [derivative(loss.plain_near(cell)[0].xreplace(at), v) for v in cell.moving] if _kinked(gradient) else []
+    found = _steps_on(loss, cell) | jumps(along, cell, loss.fixed, _bends_down, slopes=True)
+    if found.is_infinite(loss.fixed.given):
+        return Estimate.exactly(oo)
+    region = cell.beside(loss.fixed)
+    hessian = restricted(jacobian(gradient, loss.coordinates).xreplace(at), basis)
+    return found | top_eigenvalue(-hessian, region, And(cell.inside, independent, off_seams(hessian, region.variables)))
+
+
+def _kinked(gradient: Sequence[Expr]) -> bool:
+    return any(entry.has(sympy.Piecewise) for entry in gradient)
+
+
+def _bends_down(change: Vector, normal: Vector) -> Boolean:
+    return sympy.Add(*(a * b for a, b in zip(change, normal, strict=True))) < 0
+
+
+def _concavity_across(loss: Field, one: Cell, other: Cell) -> Estimate:
+    """From the definition: how far the loss at one point lies above the tangent at another."""
+    distance = squared_distance(one, other)
+    if distance == 0:
+        return NOTHING
+    region = one.beside(other.beside(loss.fixed))
+
+    def shortfall(base: Cell, target: Cell) -> Estimate:
+        here, there = (loss.plain_near(cell)[0].xreplace(loss.at(cell)) for cell in (base, target))
+        gradient = loss.on(base)
+        rise = sympy.Add(*(g * (t - b) for g, t, b in zip(gradient, target.point, base.point, strict=True)))
+        generic = off_seams(sympy.Tuple(*gradient), region.variables)
+        return supremum(sympy.factor(2 * (here + rise - there) / distance), region, generic)
+
+    return shortfall(one, other) | shortfall(other, one)

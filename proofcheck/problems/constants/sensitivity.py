@@ -1,0 +1,224 @@
+"""The sensitivity: the Lipschitz constant of the map from the deployed model to the law of the data, in W1.
+
+A coupling bounds it from above, and the mean of any 1-Lipschitz function of the data bounds it from below. Each method
+below gives one or both, and they are tried in turn until the two meet.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations
+
+import sympy
+from sympy import And, Eq, Expr, Matrix, Symbol, true
+
+from proofcheck.problems.constants.cells import Cell, domain_cells, hull, support_cells
+from proofcheck.problems.constants.coupling import Coupling, couple, mean_absolute
+from proofcheck.problems.constants.estimate import UNBOUNDED, ZERO, Estimate, largest
+from proofcheck.problems.constants.kinks import flattened, jumps, off_seams
+from proofcheck.problems.constants.lipschitz import Field, jacobian, lipschitz
+from proofcheck.problems.constants.logic import implies
+from proofcheck.problems.constants.results import Finding, Sentence
+from proofcheck.problems.constants.spectra import eigenvalues, restricted, square_root
+from proofcheck.problems.constants.supremum import Region, supremum
+from proofcheck.problems.constants.transport import MAX_POINTS, extreme_potentials
+from proofcheck.problems.constants.working import shown
+from proofcheck.problems.model import Model
+
+Attempt = tuple[Estimate, Sentence] | None
+
+
+def sensitivity(model: Model) -> Finding:
+    estimate, working = Estimate(ZERO.lower, UNBOUNDED), []
+    coupling = couple(model, coins_as_noise=True)
+    for method in (_translation, _fixed_points, _location_scale, _means, _shared_noise) if coupling else ():
+        if coupling and (attempt := method(model, coupling)):
+            estimate = estimate.refined(attempt[0], model.assumptions)
+            working.append(attempt[1])
+            if estimate.is_sharp(model.assumptions):
+                break
+    return Finding(estimate, tuple(working))
+
+
+def _lipschitz(values: Sequence[Expr], model: Model) -> Estimate:
+    return lipschitz(Field(tuple(values), model.theta, Region((), true, model.assumptions)), domain_cells(model))
+
+
+def _moving_part(expr: Expr, model: Model) -> Expr:
+    return sympy.expand_mul(expr).as_independent(*model.theta, as_Add=True)[1]
+
+
+def _translation(model: Model, coupling: Coupling) -> Attempt:
+    shifts = {tuple(_moving_part(coordinate, model) for coordinate in point) for point in coupling.points}
+    shift = shifts.pop()
+    if shifts or coupling.sources(*shift) or sympy.Tuple(*coupling.weights).has(*model.theta):
+        return None
+    if not any(entry.has(*model.theta) for entry in shift):
+        return ZERO, ("The law of the data point does not depend on the deployed model.",)
+    sentence = ("Deploying a model only translates the data", *shown(", by ", shift), ".")
+    return _lipschitz(shift, model), (*sentence, " So W₁ is the distance between two translations.")
+
+
+def _fixed_points(model: Model, _: Coupling) -> Attempt:
+    cells = support_cells(model)
+    points = list(dict.fromkeys(cell.point for cell in cells))
+    if not 2 <= len(points) <= MAX_POINTS or any(sympy.Tuple(*point).free_symbols for point in points):
+        return None
+    if (coupling := couple(model, coins_as_noise=False)) is None:
+        return None
+    chances = [coupling.mean([_indicator(point, target) for point in coupling.points]) for target in points]
+    if None in chances:
+        return None
+    means = [sympy.Add(*(f * p for f, p in zip(values, chances, strict=True))) for values in extreme_potentials(points)]
+    distinct = {sympy.factor_terms(_moving_part(mean, model)): None for mean in means}
+    estimate = largest((_lipschitz([mean], model) for mean in distinct), model.assumptions)
+    if len(points) == 2:
+        gap = square_root(sympy.Add(*((a - b) ** 2 for a, b in zip(*points, strict=True))))
+        sentence = ("The data take two values, ", gap, " apart. So W₁ is that distance times the change in the")
+        return estimate, (*sentence, " probability of one of them", *shown(", ", [chances[1]]), ".")
+    return estimate, (
+        f"The data take {len(points)} values",
+        *shown(", with probabilities ", [sympy.expand(chance) for chance in chances]),
+        f". By duality, W₁ is the largest change in the mean of {len(means)} extreme 1-Lipschitz functions on them.",
+    )
+
+
+def _indicator(point: Sequence[Expr], target: Sequence[Expr]) -> Expr:
+    same = And(*(Eq(a, b) for a, b in zip(point, target, strict=True)))
+    return sympy.Piecewise((1, sympy.piecewise_fold(same) if same.has(sympy.Piecewise) else same), (0, true))
+
+
+def _location_scale(model: Model, coupling: Coupling) -> Attempt:
+    """On the line, sharing the quantile is the best coupling. Coordinates that stand apart and stay put cost nothing."""
+    if len(coupling.points) > 1:
+        return None
+    moving = [coordinate for coordinate in coupling.points[0] if coordinate.has(*model.theta)]
+    noises = [{*coupling.sources(coordinate)} for coordinate in moving]
+    noises.append({*coupling.sources(*(c for c in coupling.points[0] if c not in moving))})
+    laws = [law for coordinate in moving if (law := coupling.location_and_scale(coordinate))]
+    if len(laws) < len(moving) or any(one & other for one, other in combinations(noises, 2)):
+        return None
+    location, scale, family = laws[0]
+    scale = scale if family == "Exponential" else abs(scale)
+    if len(laws) > 1:
+        if any(law[0].has(*model.theta) or law[1:] != (laws[0][1], "Normal") for law in laws):
+            return None
+        radius = (
+            sympy.sqrt(2) * sympy.gamma(sympy.Rational(len(laws) + 1, 2)) / sympy.gamma(sympy.Rational(len(laws), 2))
+        )
+        sentence = ("The data are an isotropic normal of spread ", scale, ", so W₁ is the change in the spread times")
+        return _lipschitz([scale], model).map(lambda value: radius * value), (
+            *sentence,
+            " the mean radius ",
+            radius,
+            ".",
+        )
+    sentence = ("The data that move are a + b·X with a = ", location, ", b = ", scale, f" and X standard {family}.")
+    sentence += (" On the line, W₁ is the mean of |Δa + Δb·X|.",)
+    if not _moving_part(location, model):
+        return _lipschitz([scale], model).map(
+            lambda value: mean_absolute(sympy.S.Zero, sympy.S.One, family) * value
+        ), sentence
+    field = Field((location, scale), model.theta, Region((), true, model.assumptions))
+
+    def speed(cell: Cell) -> Estimate:
+        basis, independent, _ = cell.directions()
+        if not basis.cols:
+            return ZERO
+        slopes = (jacobian(field.near(cell), model.theta) * basis).xreplace(field.at(cell))
+        slopes *= sympy.diag(*(1 / basis.col(i).norm() for i in range(basis.cols)))
+        columns = [slopes.col(i) for i in range(slopes.cols) if any(slopes.col(i))]
+        region, generic = cell.beside(field.fixed), And(cell.inside, independent, off_seams(slopes, cell.variables))
+        found = jumps(field.on(cell), cell, field.fixed) | ZERO
+        if len(columns) == 1:
+            return found | supremum(mean_absolute(*columns[0], family), region, generic)
+        if family != "Exponential" and all(
+            sympy.expand(Matrix.hstack(*p).det()) == 0 for p in combinations(columns, 2)
+        ):
+            lengths = (square_root(slopes.row(i).dot(slopes.row(i))) for i in range(2))
+            return found | supremum(mean_absolute(*lengths, family), region, generic)
+        along_axes = (supremum(mean_absolute(*column, family), region, generic) for column in columns)
+        return Estimate((found | largest(along_axes, model.assumptions)).lower, UNBOUNDED)
+
+    found = largest(map(speed, domain_cells(model)), model.assumptions)
+    around = _convex_cover(model)
+    return Estimate(found.lower, (found if around in domain_cells(model) else speed(around)).upper), sentence
+
+
+def _convex_cover(model: Model) -> Cell:
+    cells = domain_cells(model)
+    if len(cells) == 1 and cells[0].is_convex(model.assumptions):
+        return cells[0]
+    return hull(cells, model.theta, model.theta, model.assumptions)
+
+
+def _means(model: Model, coupling: Coupling) -> Attempt:
+    means = [coupling.mean(values) for values in zip(*coupling.points, strict=True)]
+    known = [sympy.expand_mul(mean) for mean in means if mean is not None]
+    if not known:
+        return None
+    sentence = ("W₁ is at least the distance between the means of the data", *shown(", ", known), ".")
+    return Estimate(_lipschitz(known, model).lower, UNBOUNDED), sentence
+
+
+def _shared_noise(model: Model, coupling: Coupling) -> Attempt:
+    """Each point moves along with the model, and the weight that a point gains comes from one chosen point."""
+    cell = _convex_cover(model)
+    noise = Region(coupling.symbols, coupling.range(), model.assumptions)
+    at, basis = dict(zip(model.theta, cell.point, strict=True)), cell.directions()[0]
+    region = cell.beside(noise)
+
+    def flat(expr: Expr) -> Expr:
+        return flattened(expr, model.theta, region, at)
+
+    coupling = replace(
+        coupling, weights=tuple(map(flat, coupling.weights)), points=tuple(tuple(map(flat, p)) for p in coupling.points)
+    )
+    everything = [value.xreplace(at) for values in (coupling.weights, *coupling.points) for value in values]
+    torn = jumps(everything, cell, noise).upper
+    if not basis.cols or implies(model.assumptions, sympy.Or(*(condition for condition, _ in torn))):
+        return None
+
+    def steepness(values: Sequence[Expr]) -> Expr:
+        slopes = jacobian(values, model.theta)
+        slopes = slopes.extract([i for i in range(slopes.rows) if any(slopes.row(i))], list(range(slopes.cols)))
+        if slopes.shape in ((0, basis.rows), (1, 1)):
+            return abs(sum(slopes, sympy.S.Zero))
+        form = restricted(slopes.T * slopes, basis)
+        few = slopes.rows == 1 or form.rows == 1
+        return sympy.Max(*map(square_root, (None if few else eigenvalues(form)) or [form.trace()]))
+
+    drift = [weight * steepness(point) for weight, point in zip(coupling.weights, coupling.points, strict=True)]
+    estimate = Estimate((), UNBOUNDED)
+    changing = [i for i, weight in enumerate(coupling.weights) if weight.has(*model.theta)]
+    for source in changing[: 1 if len(changing) == 2 else 4] or [0]:
+        flows = [
+            steepness([coupling.weights[i]])
+            * square_root(_squared_distance(coupling.points[i], coupling.points[source]))
+            for i in changing
+        ]
+        speed = sympy.Add(*(_mean_at_most(term, coupling) for term in drift + flows))
+        estimate = estimate.refined(Estimate((), supremum(speed.xreplace(at), region).upper), model.assumptions)
+    sentence = ("With the same noise for both models, the data move at a mean speed", *shown(" of at most ", [speed]))
+    return Estimate((), estimate.upper + torn + ZERO.upper), (*sentence, ", which bounds W₁ from above.")
+
+
+def _squared_distance(one: Sequence[Expr], other: Sequence[Expr]) -> Expr:
+    return sympy.Add(*(sympy.expand(a - b) ** 2 for a, b in zip(one, other, strict=True)))
+
+
+def _mean_at_most(cost: Expr, coupling: Coupling) -> Expr:
+    """A bound on the mean of a nonnegative cost over the noise. Noise that is left in has to be maximised over."""
+    coins: list[Symbol] = [draw.symbol for draw in coupling.sources(cost) if draw.family == "Bernoulli"]
+    if 0 < len(coins) <= 4:
+        p = coupling.sources(coins[0])[0].arguments[0]
+        tails, heads = (_mean_at_most(cost.xreplace({coins[0]: sympy.S(side)}), coupling) for side in (0, 1))
+        return (1 - p) * tails + p * heads
+    scale, random = sympy.factor_terms(cost).as_independent(*coupling.symbols, as_Add=False)
+    if not coupling.sources(cost):
+        return cost
+    if isinstance(random, sympy.Abs) and (law := coupling.location_and_scale(random.args[0])):
+        return scale * mean_absolute(*law)
+    if (mean := coupling.average(cost)) is not None:
+        return mean
+    square = coupling.average(cost**2)
+    return cost if square is None else sympy.sqrt(square)
