@@ -115,6 +115,7 @@ class Lemma:
     condition: Node
     proof: "Refutation"
     rest: "Refutation"
+    squares: Compare | None = None  # for the reader: the comparison whose sides were squared to get this one
 
 
 Refutation = Contradiction | Cases | Lemma

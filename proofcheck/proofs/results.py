@@ -40,6 +40,8 @@ class StepResult:
     used: tuple[str, ...] = ()  # the premises that the proof needs; if vacuous, those that contradict each other
     certificate: Certificate | None = None
     counterexample: Counterexample | None = None
+    doubts: tuple[str, ...] = ()  # if conditional, the steps in `using` that are not proved
+    repair: Node | None = None  # if refuted, the claim with the best constant that works, where that was found
     remarks: tuple[str, ...] = ()
 
     @property

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from proofcheck.language.definedness import defined, defined_under_means
-from proofcheck.language.tree import TRUE, Node
+from proofcheck.language.tree import TRUE, Node, all_of, any_of, negated
 
 FactKind = Literal[
     "premise",  # an assumption or an earlier step
@@ -23,6 +23,11 @@ class Fact:
     condition: Node
     rule: str = ""  # for a function: constants, lower, upper, interpolation or congruence
     about: tuple[Node, ...] = ()  # the two points of a function's rule, or the term that a definition is of
+
+    @property
+    def guarded(self) -> Node:
+        """The condition, for those who give no value to 1/0: it says nothing about a point that is undefined."""
+        return any_of([negated(all_of(map(defined, self.about))), self.condition])
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import sympy
 
 from proofcheck.language.definedness import defined
-from proofcheck.language.folding import rational_value
+from proofcheck.language.folding import rational_value, truth_value
 from proofcheck.language.symbolic import to_sympy
 from proofcheck.language.tree import (
     ONE,
@@ -33,6 +33,7 @@ from proofcheck.language.tree import (
     negated,
     plus,
     squared,
+    substitute,
     times,
     walk,
 )
@@ -40,6 +41,7 @@ from proofcheck.solvers.signs import enclose
 
 _MOST_POINTS_TO_PAIR = 8
 _MOST_POINTS_TO_ADD = 6
+_LARGEST_ANCHOR = 200
 
 
 class _Point(NamedTuple):
@@ -124,3 +126,16 @@ def _own_facts(term: Node) -> list[Node]:
         low, high = (int(end.unique_fmpz()) for end in (scaled.lower().floor(), scaled.upper().ceil()))
         facts += [Compare(">=", term, Const(Fraction(low, 10**15))), Compare("<=", term, Const(Fraction(high, 10**15)))]
     return [any_of([negated(defined(term)), fact]) for fact in facts]
+
+
+def facts_near(term: Node, arguments: list[sympy.Expr]) -> list[Node]:
+    """Facts that tie an exp, log or power to its value at rational arguments close to the given ones."""
+    close = [a if a.is_Rational else sympy.Rational(str(a.evalf(12))) for a in arguments]
+    anchor = substitute(term, {child: Const(Fraction(c.p, c.q)) for child, c in zip(term.children, close, strict=True)})
+    if truth_value(defined(anchor)) is not True or any(abs(c) > _LARGEST_ANCHOR for c in close):
+        return []
+    same = all_of(Compare("==", *pair) for pair in zip(term.children, anchor.children, strict=True))
+    return [
+        *exponential_facts(term, anchor),
+        any_of([negated(defined(term)), negated(same), Compare("==", term, anchor)]),
+    ]

@@ -31,9 +31,10 @@ from proofcheck.solvers.exponentials import exponential_facts
 
 
 def make_sequent(proof: Proof, premises: Mapping[str, Node], claim: Node) -> Sequent:
-    """The step with everything that it may use. Conditions on scalars that it has no link to are left out."""
+    """The step with everything that it may use. Scalars with no link to the claim, if any, are left out."""
     facts = [fact for name, premise in premises.items() for fact in asserted("premise", name, premise)]
-    facts += _linked(standing_facts(proof), [claim, *premises.values()], proof)
+    standing = standing_facts(proof)
+    facts += standing if claim is tree.FALSE else _linked(standing, [claim, *premises.values()], proof)
     facts += function_facts(proof.functions, [claim, *(fact.condition for fact in facts)])
     roots = [claim, *(fact.condition for fact in facts)]
     exponential = [Fact("exponential", "exp", condition) for condition in exponential_facts(*roots)]
@@ -117,8 +118,7 @@ def _between(function: Function, x: Node, y: Node) -> tuple[Fact, ...]:
 
 
 def _at_points(function: Function, rule: str, x: Node, y: Node, condition: Node) -> Fact:
-    undefined = negated(all_of([defined(x), defined(y)]))
-    return Fact("function", function.symbol.name, any_of([undefined, condition]), rule, (x, y))
+    return Fact("function", function.symbol.name, condition, rule, (x, y))
 
 
 def _definition(node: Node) -> Iterator[Fact]:

@@ -104,6 +104,10 @@ class Lifting:
         denominator = self.scalar(node)
         if denominator.is_constant:
             return Polynomial.constant(1 / denominator[()] if denominator else 0)
+        (monomial, *others) = denominator
+        if not others and (len(monomial) > 1 or monomial[0] in self.reciprocals):
+            factors = (self._reciprocal(self.atoms[variable]) for variable in monomial)
+            return self.product(factors).scaled(1 / denominator[monomial])
         scale = content(denominator.values()) * (1 if denominator[max(denominator)] > 0 else -1)
         primitive = denominator.scaled(1 / scale)
         variable = self.variable(tree.Quotient(tree.ONE, self.scalar_tree(primitive)))

@@ -40,7 +40,7 @@ def check_witness(proof: Proof, premises: Mapping[str, Node], claim: Node, witne
     evaluator = Evaluator(witness)
     for fact in sequent.facts:
         try:
-            if not evaluator.holds(fact.condition):
+            if not evaluator.holds(fact.guarded):
                 raise Rejected(f"the witness breaks `{fact.name}`")
         except Undefined:
             raise Rejected(f"`{fact.name}` is undefined at the witness") from None

@@ -1,0 +1,120 @@
+"""The search for a witness: real numbers and vectors from Z3, made small and readable."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+from typing import Any
+
+import sympy
+import z3
+
+from proofcheck.language import tree
+from proofcheck.language.definedness import defined
+from proofcheck.language.proof import Proof
+from proofcheck.language.tree import Compare, Node, Sort, all_of, negated
+from proofcheck.proofs.finders.effort import Deadline
+from proofcheck.proofs.smt.space import Space
+from proofcheck.proofs.trusted.kernel import Rejected
+from proofcheck.proofs.trusted.samples import written_out
+from proofcheck.proofs.trusted.witness import Witness, check_witness
+from proofcheck.solvers.exponentials import exponential_facts, facts_near, is_transcendental
+from proofcheck.solvers.smt import Answer, check
+from proofcheck.solvers.terms import Term
+
+_SMALL = tuple(map(Fraction, ("1", "0", "-1", "2", "1/2")))
+_SMALL_WEIGHTS = tuple(Fraction(1, n) for n in (2, 3, 4, 10, 100, 1000))
+_PINNING_SECONDS = 1.5
+_ONE_PIN_SECONDS = 0.15
+_REFINEMENTS = 12
+
+
+class WitnessSearch:
+    """One step, in one dimension and on one number of samples. Dimension 0 makes every vector zero."""
+
+    def __init__(self, proof: Proof, premises: Mapping[str, Node], claim: Node, dimension: int, samples: int = 1):
+        self.step = proof, premises, claim
+        self.weights: list[Node] = [tree.scalar(f"weight#{s}") for s in range(samples)] if samples > 1 else [tree.ONE]
+        sequent = written_out(proof, premises, claim, self.weights)
+        self.conditions = [
+            negated(all_of([defined(sequent.claim), sequent.claim])),
+            *(fact.guarded for fact in sequent.facts),
+        ]
+        self.conditions += [Compare(">", weight, tree.ZERO) for weight in self.weights]
+        self.conditions.append(Compare("==", tree.plus(*self.weights), tree.ONE))
+        self.space = Space(dimension)
+        self.formulas = [*map(self.space.formula, [*self.conditions, *exponential_facts(*self.conditions)])]
+        self.is_exhausted = False  # there is surely no witness of this size
+
+    def find(self, deadline: Deadline, readable: bool = True) -> Witness | None:
+        """A witness that the checker has accepted."""
+        for _ in range(_REFINEMENTS):
+            answer = self._check([], deadline.seconds)
+            self.is_exhausted = answer.verdict == "unsat"
+            if answer.verdict != "sat":
+                return None
+            if not readable and (witness := self._accepted(answer)):
+                return witness
+            pinned = self._pinned(answer, Deadline.after(_PINNING_SECONDS))
+            if witness := self._accepted(pinned) or self._accepted(answer):
+                return witness
+            if self.space.exact:
+                return None
+            self._refine(pinned)
+        return None
+
+    def _check(self, pins: Sequence[z3.BoolRef], seconds: float) -> Answer:
+        return check([*pins, *self.formulas, *self.space.definitions], seconds)
+
+    def _pinned(self, answer: Answer, deadline: Deadline) -> Answer:
+        """Fix the variables one by one, each to the simplest value that leaves a solution."""
+        weights = [self.space.term(weight) for weight in self.weights[1:]]
+        variables = [*weights, *self.space.scalars.values(), *(x for own in self.space.basis.values() for x in own)]
+        variables.sort(
+            key=lambda variable: any(
+                variable is term for node, term in self.space.scalars.items() if isinstance(node, tree.Value)
+            )
+        )
+        pins: list[z3.BoolRef] = []
+        for variable in dict.fromkeys(variables):
+            current = answer.value(variable)
+            even = (Fraction(1, len(self.weights)), *_SMALL_WEIGHTS)
+            for value in dict.fromkeys([*(even if variable in weights else _SMALL), *_roundings(current)]):
+                if deadline.passed:
+                    return answer
+                pin = variable.compare("==", Term.of(value))
+                attempt = answer if current == value else self._check([*pins, pin], _ONE_PIN_SECONDS)
+                if attempt.verdict == "sat":
+                    answer = attempt
+                    pins.append(pin)
+                    break
+        return answer
+
+    def _accepted(self, answer: Answer) -> Witness | None:
+        space, values = self.space, dict[Node, Any]()
+        for node in tree.walk(*self.conditions):
+            if node.sort is Sort.VECTOR and isinstance(node, tree.Name | tree.Gradient):
+                values[node] = tuple(map(answer.value, space.coordinates(node))) or (sympy.S.Zero,)
+            elif node in space.scalars:
+                values[node] = answer.value(space.scalars[node])
+        weights = [answer.value(space.term(weight)) for weight in self.weights]
+        if not all(weight.is_Rational for weight in weights):
+            return None
+        witness = Witness(space.dimension or 1, values, tuple(Fraction(w.p, w.q) for w in weights))
+        try:
+            check_witness(*self.step, witness)
+        except Rejected:
+            return None
+        return witness
+
+    def _refine(self, answer: Answer) -> None:
+        """Z3 took liberties with exp or log. Tell it their true values near where it did."""
+        for term in filter(is_transcendental, tree.walk(*self.conditions)):
+            near = [answer.value(self.space.term(child)) for child in term.children]
+            self.formulas += map(self.space.formula, facts_near(term, near))
+
+
+def _roundings(value: sympy.Expr) -> Iterator[Fraction]:
+    close = Fraction(value.p, value.q) if value.is_Rational else Fraction(str(value.evalf(30)))
+    for denominator in (1, 2, 4, 10, 100, 1000, 10**6):
+        below = Fraction(int(close * denominator // 1), denominator)
+        yield from (below, below + Fraction(1, denominator))
+    yield close

@@ -1,0 +1,96 @@
+"""Asking Z3 whether a sequent holds in every dimension.
+
+A certificate may suggest which instances of Cauchy–Schwarz to state and what to average. Those instances are true
+whatever suggests them, and Z3 proves each averaged statement for itself, so its verdict owes nothing to the kernel.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations
+
+from proofcheck.language import tree
+from proofcheck.language.definedness import defined
+from proofcheck.language.tree import Compare, Node, Sort, all_of, any_of, call, negated, squared, times
+from proofcheck.proofs import certificate as rule
+from proofcheck.proofs.finders.effort import Deadline
+from proofcheck.proofs.sequent import Sequent
+from proofcheck.proofs.smt.space import Space
+from proofcheck.proofs.statements import statement
+from proofcheck.solvers.smt import check
+
+_MOST_TO_PAIR = 8
+_HIGHEST_RANK = 12
+
+
+def z3_proves(sequent: Sequent, deadline: Deadline, refutations: Sequence[rule.Refutation] = ()) -> bool:
+    facts = [fact.guarded for fact in sequent.facts if fact.kind != "definition"]
+    steps = [step for refutation in refutations for step in _steps(refutation)]
+    suggested = [instance for step in steps for instance in _instances(step)]
+    pointwise = [part for fact in facts for part in tree.conjuncts(fact)]
+    for step in steps:
+        if isinstance(step, rule.Averaged):
+            lemma = statement(step.pointwise)
+            if _entails(facts, all_of([defined(lemma), lemma]), suggested, deadline):
+                pointwise.append(lemma)
+    if any(isinstance(node, tree.Call) and node.function == "mean" for node in tree.walk(sequent.claim, *facts)):
+        facts += _averages(pointwise)
+    return _entails(facts, all_of(sequent.goals), suggested if refutations else None, deadline)
+
+
+def _entails(facts: list[Node], goal: Node, suggested: list[Node] | None, deadline: Deadline) -> bool:
+    """Try the encodings in turn, each for a share of the time that is left."""
+    conditions = [negated(goal), *facts]
+    free = Space(None)
+    formulas = [*map(free.formula, conditions)]
+    if free.rank == 0:
+        return check([*formulas, *free.definitions], deadline.seconds).verdict == "unsat"
+    loose = Space(None, loose=True)
+    loosened = [*map(loose.formula, conditions)]
+    if loose.has_loosened and check([*loosened, *loose.definitions], deadline.seconds / 3).verdict == "unsat":
+        return True
+    for instances in ([] if suggested is None else suggested, None):
+        extra = [*map(free.formula, _likely_instances(conditions) if instances is None else instances)]
+        if check([*formulas, *extra, *free.definitions], deadline.seconds / 2.5).verdict == "unsat":
+            return True
+    if free.rank > _HIGHEST_RANK:
+        return False
+    space = Space(free.rank)
+    formulas = [*map(space.formula, conditions)]
+    return space.rank <= free.rank and check([*formulas, *space.definitions], deadline.seconds).verdict == "unsat"
+
+
+def _averages(pointwise: Iterable[Node]) -> Iterator[Node]:
+    for condition in pointwise:
+        if isinstance(condition, Compare) and condition.random and condition.relation != "!=":
+            yield Compare(condition.relation, call("mean", condition.left), call("mean", condition.right))
+
+
+def _steps(step: rule.Derivation | rule.Refutation) -> Iterator[rule.Derivation | rule.Refutation]:
+    for part in rule.parts_of(step):
+        yield from _steps(part)
+    yield step
+
+
+def _instances(step: rule.Derivation | rule.Refutation) -> Iterator[Node]:
+    match step:
+        case rule.Square(base) if base.sort is Sort.VECTOR:
+            yield _where_defined(statement(step))
+        case rule.CauchySchwarz():
+            yield _where_defined(statement(step))
+        case rule.Orthogonal(u, v):
+            yield _squared_cauchy_schwarz(u, v)
+
+
+def _likely_instances(conditions: list[Node]) -> list[Node]:
+    calls = [node for node in tree.walk(*conditions) if isinstance(node, tree.Call)]
+    calls.sort(key=lambda node: node.function != "norm")
+    vectors = list(dict.fromkeys(v for node in calls for v in node.arguments if v.sort is Sort.VECTOR))
+    squares = [instance for vector in vectors for instance in _instances(rule.Square(vector))]
+    return squares + [_squared_cauchy_schwarz(u, v) for u, v in combinations(vectors[:_MOST_TO_PAIR], 2)]
+
+
+def _squared_cauchy_schwarz(u: Node, v: Node) -> Node:
+    return _where_defined(Compare("<=", squared(call("dot", u, v)), times(call("dot", u, u), call("dot", v, v))))
+
+
+def _where_defined(condition: Node) -> Node:
+    return any_of([negated(defined(condition)), condition])
