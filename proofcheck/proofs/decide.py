@@ -13,7 +13,7 @@ from proofcheck.proofs.finders.certificates import find_certificate
 from proofcheck.proofs.finders.comparisons import Effort
 from proofcheck.proofs.finders.effort import Deadline
 from proofcheck.proofs.finders.relevance import selections
-from proofcheck.proofs.finders.witnesses import WitnessSearch
+from proofcheck.proofs.finders.witnesses import SAMPLINGS, Weights, WitnessSearch
 from proofcheck.proofs.sequent import Sequent
 from proofcheck.proofs.smt.judge import z3_proves
 from proofcheck.proofs.trusted.facts import make_sequent, names_of
@@ -23,7 +23,6 @@ from proofcheck.proofs.trusted.witness import Witness
 _GLANCE_SECONDS = 0.5
 _SECOND_OPINION_SECONDS = 3.0  # for a certificate once Z3 has a proof, and for Z3 once there is a certificate
 _MOST_TO_PRUNE = 12
-_MOST_SAMPLES = 3
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ class Question:
         self.needed = {name: premise for name, premise in premises.items() if name not in implied}
         self._selections = selections(premises, proof.assumptions, claim)
         self._sequents: list[Sequent] = []
-        self._searches: dict[tuple[int, int], WitnessSearch] = {}
+        self._searches: dict[tuple[int, Weights], WitnessSearch] = {}
 
     def settle(self, deadline: Deadline) -> Proved | Witness | None:
         return next(filter(None, self._attempts(deadline)), None)
@@ -102,7 +101,7 @@ class Question:
         sizes = [
             (dimension, samples)
             for dimension in dimensions
-            for samples in range(1, _MOST_SAMPLES + 1 if is_random else 2)
+            for samples in SAMPLINGS[: None if is_random else 1]
             if dimension <= self._highest_dimension
             and not ((known := self._searches.get((dimension, samples))) and known.is_exhausted)
         ]

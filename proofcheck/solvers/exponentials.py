@@ -79,6 +79,10 @@ def exponential_facts(*roots: Node) -> list[Node]:
                 if _identical(*added) or _identical(*multiplied):
                     both = all_of([Compare("==", *added), Compare("==", *multiplied)])
                     facts.append(_given([p, q, r], both))
+                elif r is origin and p is not q:
+                    total, joint = added[0], multiplied[0]
+                    facts.append(_given([p, q], Compare(">=", joint, plus(ONE, total))))
+                    facts.append(_given([p, q], Compare("<=", times(joint, minus(ONE, total)), ONE)))
     return list(dict.fromkeys(facts))
 
 

@@ -1,6 +1,6 @@
 """The search for a certificate: split on each `or`, and refute the comparisons of each case."""
 
-from proofcheck.language.tree import Compare, Node, conjuncts, negated
+from proofcheck.language.tree import Call, Compare, Node, Or, conjuncts, negated, walk
 from proofcheck.proofs import certificate as rule
 from proofcheck.proofs.finders.comparisons import Comparisons, Effort
 from proofcheck.proofs.finders.effort import Deadline
@@ -19,7 +19,7 @@ def find_certificate(sequent: Sequent, effort: Effort, deadline: Deadline) -> tu
     make, refutations = Rows(), []
     for goal in sequent.goals:
         try:
-            refutation = _Search(make, effort, deadline).suppose(context, negated(goal), set())
+            refutation = _Search(make, effort, deadline).prove(context, goal)
         except TooLarge:
             return None
         if refutation is None:
@@ -33,6 +33,24 @@ class _Search:
     def __init__(self, make: Rows, effort: Effort, deadline: Deadline) -> None:
         self.make, self.effort, self.deadline = make, effort, deadline
         self._closed: dict[Node, rule.Refutation | None] = {}  # many splits share a case, such as a guard
+
+    def prove(self, context: Context, goal: Node) -> rule.Refutation | None:
+        """What a case split shows holds only for the sample at hand. So where one case alone is possible, it becomes
+        a lemma before any split, and can be averaged."""
+        lemmas = []
+        glance = _Search(self.make, Effort.GLANCE, self.deadline)
+        for condition in list(context) if _has_mean(goal) else ():
+            if isinstance(condition, Or) and condition.random and _is_open(condition, context):
+                case = condition.parts[-1]
+                plain = {other: True for other in context if other is condition or not isinstance(other, Or)}
+                if proof := glance.suppose(plain, negated(case), set()):
+                    lemmas.append((case, proof))
+                    context = context | dict.fromkeys(conjuncts(case), True)
+        refutation = self.suppose(context, negated(goal), set())
+        for case, proof in reversed(lemmas):
+            if refutation and rule.relied_on(refutation).intersection(conjuncts(case)):
+                refutation = rule.Lemma(case, proof, refutation)
+        return refutation
 
     def suppose(self, context: Context, condition: Node, focus: set[Node]) -> rule.Refutation | None:
         parts = conjuncts(condition)
@@ -69,6 +87,10 @@ class _Search:
                 return branch  # a failure, or a refutation that did not need the split
             branches.append(branch)
         return rule.Cases(condition, tuple(branches))
+
+
+def _has_mean(goal: Node) -> bool:
+    return any(isinstance(node, Call) and node.function == "mean" for node in walk(goal))
 
 
 def _is_open(condition: Node, context: Context) -> bool:

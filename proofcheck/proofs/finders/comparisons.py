@@ -43,6 +43,7 @@ _LEVELS: dict[Effort, list[tuple[bool, Level]]] = {
     ],
     Effort.SQUARES: [
         (False, Level(1, 2, 0, 0, 3000)),
+        (True, Level(1, 1, 0, 0, 1000)),
         (False, Level(2, 3, 0, 1, 3000)),
         (False, Level(1, 4, 0, 2, 3000)),
         (False, Level(2, 2, 1, 0, 3000)),
@@ -70,11 +71,29 @@ class Comparisons:
         self._products: dict[bool, Products] = {}
         self._tried = 0
         self.signs: dict[int, Row] = {}
-        for reciprocal, denominator in list(self.lifting.reciprocals.items()):
-            if row := self._sign(denominator, ">", Effort.QUICK):
+        for reciprocal in self._reciprocals():
+            if row := self._sign(self.lifting.reciprocals[reciprocal], ">"):
                 self.signs[reciprocal] = row
+        self._rows += list(self._positive_norms())
         self._equate_norms(known)
         self._rows += [row for given in list(self._rows[: len(known)]) for row in self._squared(given)]
+
+    def _reciprocals(self) -> list[int]:
+        """Those that the rows hold, in norms, means and other reciprocals too; inner ones first."""
+        lifting = self.lifting
+        atoms = tree.walk(*(lifting.atoms[x] for row in self._rows for x in row.polynomial.variables))
+        return sorted(lifting.reciprocals.keys() & {lifting.variable(a) for a in atoms if isinstance(a, tree.Quotient)})
+
+    def _positive_norms(self) -> Iterator[Row]:
+        """From ‖v‖² > 0, the lemma ‖v‖ > 0."""
+        strict = {row.shape: row for row in self._rows if row.relation == ">"}
+        for x in sorted({x for row in self._rows for x in row.polynomial.variables} & self.lifting.norms.keys()):
+            square = self.lifting.reduce(Polynomial.monomial(x, x))
+            if (row := strict.get(shape(square))) and shape(Polynomial.monomial(x)) not in strict:
+                condition = Compare(">", self.lifting.atoms[x], tree.ZERO)
+                product = self.make.multiplied([self.make.given(_opposite(condition)), self.make.length(x)])
+                proof = added([(content(square.values()) / content(row.polynomial.values()), row), (1, product)])
+                yield replace(self._lemma(condition, rule.Contradiction(proof.derivation)), focus=row.focus)
 
     def shows_nonzero(self, polynomial: Polynomial) -> bool:
         return any(row.shape in (shape(polynomial), shape(-polynomial)) for row in self.signs.values())
@@ -116,15 +135,16 @@ class Comparisons:
                 refutation = rule.Lemma(condition, proof, refutation, squares)
         return refutation
 
-    def _lemma(self, condition: Compare, proof: Row, squares: Compare | None = None) -> Row:
-        self._lemmas.append((condition, rule.Contradiction(proof.derivation), squares))
+    def _lemma(self, condition: Compare, proof: rule.Refutation, squares: Compare | None = None) -> Row:
+        self._lemmas.append((condition, proof, squares))
         return self.make.given(condition, self._always or not condition.random)
 
-    def _sign(self, polynomial: Polynomial, relation: str, effort: Effort) -> Row | None:
+    def _sign(self, polynomial: Polynomial, relation: str) -> Row | None:
         """A row that shows the polynomial, or else its negative, to be positive (">") or nonnegative (">=")."""
         for candidate in (polynomial, -polynomial):
             if (row := self._evident(candidate)) and row.relation in (">", relation):
                 return row
+        effort = Effort.GLANCE if self.make.has_vectors(polynomial) else Effort.QUICK
         return self._first_provable([polynomial, -polynomial], relation, effort)
 
     def _first_provable(self, polynomials: Sequence[Polynomial], relation: str, effort: Effort) -> Row | None:
@@ -138,7 +158,7 @@ class Comparisons:
             for condition, cache in zip(conditions, caches, strict=True):
                 opposite = self.make.given(_opposite(condition), not condition.random, focus=True)
                 if proof := self._combine([*rows, opposite], list(tree.walk(condition)), cache, current):
-                    self._rows.append(self._lemma(condition, proof))
+                    self._rows.append(self._lemma(condition, rule.Contradiction(proof.derivation)))
                     return self._rows[-1]
         return None
 
@@ -206,7 +226,7 @@ class Comparisons:
             condition = Compare(row.relation, tree.squared(larger), tree.squared(smaller))
             difference = self.make.multiplied([row, added([(1, row), *((2, part) for part in below[1])])])
             proof = added([(1, difference), (1, self.make.given(_opposite(condition)))])
-            yield replace(self._lemma(condition, proof, source), focus=row.focus)
+            yield replace(self._lemma(condition, rule.Contradiction(proof.derivation), source), focus=row.focus)
 
     def _is_root(self, variable: int) -> bool:
         atom = self.lifting.atoms[variable]
@@ -224,7 +244,7 @@ class Comparisons:
         parts = []
         for vector_part, scale in groups.items():
             size = self._evident(Polynomial.monomial(*vector_part))
-            sign = size and self._sign(scale, ">=", Effort.QUICK)
+            sign = size and self._sign(scale, ">=")
             if not size or not sign or sign.polynomial != scale:
                 return None
             parts.append(self.make.multiplied([sign, size]))

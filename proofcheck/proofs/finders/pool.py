@@ -85,10 +85,11 @@ class Pool:
         lifting = self.lifting
         found = [term.base for term in terms if isinstance(term, tree.Power) and rational_value(term.exponent) == 2]
         found += [term.children[0] for term in terms if _is_call(term, "mean") and term.sort is Sort.SCALAR]
-        found += [term for term in terms if isinstance(term, tree.Name) and term.random and term in lifting.atoms]
         unsigned = self._variables() - lifting.inner_products.keys() - lifting.norms.keys()
         found += [lifting.atoms[x] for x in sorted(unsigned) if shape(Polynomial.monomial(x)) not in self._rows]
-        return [node for node in dict.fromkeys(found) if node.sort is Sort.SCALAR and not _is_call(node, "norm")]
+        found += [atom for atom in map(lifting.atoms.__getitem__, sorted(self._variables())) if atom.random]
+        scalars = (node for node in dict.fromkeys(found) if node.sort is Sort.SCALAR)
+        return [node for node in scalars if not _is_call(node, "dot") and (node.random or not _is_call(node, "norm"))]
 
     def _forced(self, vectors: Sequence[Node]) -> Iterator[Row]:
         """A vector that a row forces to be zero is orthogonal to everything."""
@@ -158,7 +159,26 @@ class Pool:
             extra += [*map(make.multiplied, pairs), *self._projections(random)]
             atoms = [self.lifting.scalar(base) for base in random if base.sort is Sort.SCALAR]
             extra += [make.multiple(atom, row) for row in pointwise if row.relation == "==" for atom in atoms]
+        extra += [row for reciprocal in self.signs for row in self._tangents(reciprocal)]
         self._add(map(make.averaged, [*pointwise, *extra]))
+
+    def _tangents(self, reciprocal: int) -> Iterator[Row]:
+        """For a random q > 0 with mean m: (1 - m/q)²·q ≥ 0 and (1/q)²·q ≥ 0, with q/q cancelled."""
+        make, lifting, positive = self.make, self.lifting, self.signs[reciprocal]
+        if not (positive.always and make.is_random(positive)):
+            return
+        q = lifting.scalar_tree(positive.polynomial)
+        inverse, zero = tree.Quotient(tree.ONE, q), make.cancelled(reciprocal, positive)
+        mean = tree.call("mean", q)
+        for base, multiplier in (
+            (inverse, tree.Negation(inverse)),
+            (
+                tree.minus(tree.ONE, tree.times(mean, inverse)),
+                tree.times(mean, tree.minus(tree.const(2), tree.times(mean, inverse))),
+            ),
+        ):
+            product = make.multiplied([make.square(base), positive])
+            yield added([(1, product), (1, make.multiple(lifting.scalar(multiplier), zero))])
 
     def _projections(self, random: Sequence[Node]) -> Iterator[Row]:
         """The squares behind Cauchy–Schwarz for means."""

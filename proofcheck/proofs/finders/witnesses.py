@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
+from itertools import islice
+from random import Random
 from typing import Any
 
 import sympy
@@ -20,8 +22,15 @@ from proofcheck.solvers.exponentials import exponential_facts, facts_near, is_tr
 from proofcheck.solvers.smt import Answer, check
 from proofcheck.solvers.terms import Term
 
+Weights = tuple[Node, ...]  # of the samples: numbers, or unknowns
+_EVEN = [(tree.Const(Fraction(1, count)),) * count for count in (1, 2, 3)]
+_FREE = [tuple(tree.scalar(f"weight#{sample}") for sample in range(count)) for count in (2, 3)]
+SAMPLINGS: tuple[Weights, ...] = (_EVEN[0], _EVEN[1], _FREE[0], _EVEN[2], _FREE[1])
+
 _SMALL = tuple(map(Fraction, ("1", "0", "-1", "2", "1/2")))
 _SMALL_WEIGHTS = tuple(Fraction(1, n) for n in (2, 3, 4, 10, 100, 1000))
+_GUESSES = (*_SMALL, *map(Fraction, ("1", "2", "1/2", "3", "1/4", "1/10", "10")))
+_ONE_GUESS_SECONDS = 0.2
 _PINNING_SECONDS = 1.5
 _ONE_PIN_SECONDS = 0.15
 _REFINEMENTS = 12
@@ -30,9 +39,8 @@ _REFINEMENTS = 12
 class WitnessSearch:
     """One step, in one dimension and on one number of samples. Dimension 0 makes every vector zero."""
 
-    def __init__(self, proof: Proof, premises: Mapping[str, Node], claim: Node, dimension: int, samples: int = 1):
-        self.step = proof, premises, claim
-        self.weights: list[Node] = [tree.scalar(f"weight#{s}") for s in range(samples)] if samples > 1 else [tree.ONE]
+    def __init__(self, proof: Proof, premises: Mapping[str, Node], claim: Node, dimension: int, weights: Weights):
+        self.step, self.weights = (proof, premises, claim), weights
         sequent = written_out(proof, premises, claim, self.weights)
         self.conditions = [
             negated(all_of([defined(sequent.claim), sequent.claim])),
@@ -42,13 +50,16 @@ class WitnessSearch:
         self.conditions.append(Compare("==", tree.plus(*self.weights), tree.ONE))
         self.space = Space(dimension)
         self.formulas = [*map(self.space.formula, [*self.conditions, *exponential_facts(*self.conditions)])]
+        self._random = Random(0)
         self.is_exhausted = False  # there is surely no witness of this size
 
     def find(self, deadline: Deadline, readable: bool = True) -> Witness | None:
         """A witness that the checker has accepted."""
         for _ in range(_REFINEMENTS):
-            answer = self._check([], deadline.seconds)
+            answer = self._check([], deadline.seconds / 3)
             self.is_exhausted = answer.verdict == "unsat"
+            if answer.verdict == "unknown":
+                answer = self._guessed(deadline)
             if answer.verdict != "sat":
                 return None
             if not readable and (witness := self._accepted(answer)):
@@ -64,20 +75,40 @@ class WitnessSearch:
     def _check(self, pins: Sequence[z3.BoolRef], seconds: float) -> Answer:
         return check([*pins, *self.formulas, *self.space.definitions], seconds)
 
+    def _guessed(self, deadline: Deadline) -> Answer:
+        """Z3 does far better with fewer unknowns. So guess the scalars, and at times some coordinates too."""
+        space, choose = self.space, self._random.choice
+        scalars = [term for node, term in space.scalars.items() if isinstance(node, tree.Name)]
+        coordinates = [x for own in space.basis.values() for x in own]
+        on_scalars = [
+            space.formula(c) for c in self.conditions[1:] if all(n.sort is not Sort.VECTOR for n in tree.walk(c))
+        ]
+        while not deadline.passed:
+            pins: list[z3.BoolRef] = []
+            for variable in self._random.sample(scalars, len(scalars)):
+                options = (variable.compare("==", Term.of(choose(_GUESSES))) for _ in range(4))
+                possible = (
+                    pin for pin in options if check([*pins, pin, *on_scalars], deadline.seconds).verdict == "sat"
+                )
+                pins += islice(possible, 1)
+            share = choose((0.0, 0.3, 0.6))
+            pins += [x.compare("==", Term.of(choose(_SMALL))) for x in coordinates if self._random.random() < share]
+            answer = self._check(pins, min(deadline.seconds, _ONE_GUESS_SECONDS))
+            if answer.verdict == "sat":
+                self.formulas += pins
+                return answer
+        return Answer("unknown")
+
     def _pinned(self, answer: Answer, deadline: Deadline) -> Answer:
         """Fix the variables one by one, each to the simplest value that leaves a solution."""
-        weights = [self.space.term(weight) for weight in self.weights[1:]]
+        weights = [self.space.term(weight) for weight in self.weights[1:] if isinstance(weight, tree.Name)]
         variables = [*weights, *self.space.scalars.values(), *(x for own in self.space.basis.values() for x in own)]
-        variables.sort(
-            key=lambda variable: any(
-                variable is term for node, term in self.space.scalars.items() if isinstance(node, tree.Value)
-            )
-        )
+        values = [term for node, term in self.space.scalars.items() if isinstance(node, tree.Value)]
+        variables.sort(key=values.__contains__)  # last, since the rest often forces them
         pins: list[z3.BoolRef] = []
         for variable in dict.fromkeys(variables):
             current = answer.value(variable)
-            even = (Fraction(1, len(self.weights)), *_SMALL_WEIGHTS)
-            for value in dict.fromkeys([*(even if variable in weights else _SMALL), *_roundings(current)]):
+            for value in dict.fromkeys([*(_SMALL_WEIGHTS if variable in weights else _SMALL), *_roundings(current)]):
                 if deadline.passed:
                     return answer
                 pin = variable.compare("==", Term.of(value))

@@ -44,7 +44,7 @@ def expand(node: Node) -> list[Part]:
 
 
 def _product(factors: Iterable[list[Part]]) -> list[Part]:
-    return [
+    products = [
         Part(
             tree.times(*(part.fixed for part in parts)),
             tuple(factor for part in parts for factor in part.varying),
@@ -52,6 +52,17 @@ def _product(factors: Iterable[list[Part]]) -> list[Part]:
         )
         for parts in product(*factors)
     ]
+    return [part for whole in products for part in _without_squared_norms(whole)]
+
+
+def _without_squared_norms(part: Part) -> list[Part]:
+    for factor in part.varying:
+        if isinstance(factor, tree.Call) and factor.function == "norm" and part.varying.count(factor) > 1:
+            rest = list(part.varying)
+            rest.remove(factor)
+            rest.remove(factor)
+            return _product([[part._replace(varying=tuple(rest))], expand(tree.squared(factor))])
+    return [part]
 
 
 def _inner(a: Part, b: Part) -> Part:

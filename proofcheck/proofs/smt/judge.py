@@ -33,6 +33,7 @@ def z3_proves(sequent: Sequent, deadline: Deadline, refutations: Sequence[rule.R
                 pointwise.append(lemma)
     if any(isinstance(node, tree.Call) and node.function == "mean" for node in tree.walk(sequent.claim, *facts)):
         facts += _averages(pointwise)
+        facts += () if refutations else _second_moments([sequent.claim, *facts])
     return _entails(facts, all_of(sequent.goals), suggested if refutations else None, deadline)
 
 
@@ -62,6 +63,20 @@ def _averages(pointwise: Iterable[Node]) -> Iterator[Node]:
     for condition in pointwise:
         if isinstance(condition, Compare) and condition.random and condition.relation != "!=":
             yield Compare(condition.relation, call("mean", condition.left), call("mean", condition.right))
+
+
+def _second_moments(conditions: list[Node]) -> list[Node]:
+    """Cauchy–Schwarz for means, between the random names."""
+    names = [name for name in tree.names_in(*conditions) if name.random][:_MOST_TO_PAIR]
+    functions = {node.function for node in tree.walk(*conditions) if isinstance(node, tree.Value | tree.Gradient)}
+
+    def moment(x: Node, y: Node) -> Node:
+        return call("mean", times(x, y) if x.sort is Sort.SCALAR else call("dot", x, y))
+
+    quantities = [tree.ONE, *(name for name in names if name not in functions)]
+    pairs = [(x, y) for x, y in combinations(quantities, 2) if x.sort is y.sort]
+    bounds = [Compare("<=", squared(moment(x, y)), times(moment(x, x), moment(y, y))) for x, y in pairs]
+    return [*bounds, *(Compare(">=", moment(x, x), tree.ZERO) for x in quantities)]
 
 
 def _steps(step: rule.Derivation | rule.Refutation) -> Iterator[rule.Derivation | rule.Refutation]:
