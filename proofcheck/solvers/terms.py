@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable
 from fractions import Fraction
-from functools import lru_cache
-from math import prod
+from functools import lru_cache, reduce
+from operator import add, mul
 from typing import Any, TypeAlias
 
 import z3
@@ -12,6 +12,7 @@ from proofcheck.language.tree import SIGNS
 
 Polynomial: TypeAlias = Fraction | z3.ArithRef  # numbers stay in Python, where arithmetic on them is free
 Denominator = dict[int, tuple[z3.ArithRef, int]]  # by Z3's id: a factor and its power
+_ZERO, _ONE = Fraction(0), Fraction(1)
 _RELATIONS = {"<": z3.Z3_mk_lt, "<=": z3.Z3_mk_le, "==": z3.Z3_mk_eq, ">=": z3.Z3_mk_ge, ">": z3.Z3_mk_gt}
 
 
@@ -24,10 +25,14 @@ def _as_z3(value: Polynomial) -> z3.ArithRef:
     return _numeral(value) if isinstance(value, Fraction) else value
 
 
-def _combine(make: Callable[..., Any], parts: list[Polynomial], number: Fraction, neutral: int) -> Polynomial:
+def _combine(
+    make: Callable[..., Any], fold: Callable[..., Fraction], neutral: Fraction, parts: list[Any]
+) -> Polynomial:
     """Through Z3's C interface: the Python operators spend most of their time checking sorts."""
-    terms = [part for part in parts if not isinstance(part, Fraction)]
-    if not terms:
+    terms = [part for part in parts if type(part) is not Fraction]
+    numbers = [part for part in parts if type(part) is Fraction]
+    number = reduce(fold, numbers) if numbers else neutral
+    if not terms or (fold is mul and not number):
         return number
     if number != neutral:
         terms.insert(0, _numeral(number))
@@ -38,12 +43,11 @@ def _combine(make: Callable[..., Any], parts: list[Polynomial], number: Fraction
 
 
 def _add(parts: list[Polynomial]) -> Polynomial:
-    return _combine(z3.Z3_mk_add, parts, sum((p for p in parts if isinstance(p, Fraction)), Fraction(0)), 0)
+    return _combine(z3.Z3_mk_add, add, _ZERO, parts)
 
 
 def _multiply(parts: list[Polynomial]) -> Polynomial:
-    number = prod((p for p in parts if isinstance(p, Fraction)), start=Fraction(1))
-    return _combine(z3.Z3_mk_mul, parts, number, 1) if number else number
+    return _combine(z3.Z3_mk_mul, mul, _ONE, parts)
 
 
 def _against_zero(relation: str, value: Polynomial) -> z3.BoolRef:
@@ -51,7 +55,7 @@ def _against_zero(relation: str, value: Polynomial) -> z3.BoolRef:
         return z3.BoolVal((value > 0) - (value < 0) in SIGNS[relation])
     if relation == "!=":
         return z3.Not(_against_zero("==", value))
-    return z3.BoolRef(_RELATIONS[relation](value.ctx.ref(), value.ast, _numeral(Fraction(0)).ast), value.ctx)
+    return z3.BoolRef(_RELATIONS[relation](value.ctx.ref(), value.ast, _numeral(_ZERO).ast), value.ctx)
 
 
 class Term:

@@ -173,4 +173,5 @@ def _load_libraries() -> None:
     import proofcheck.solvers.smt  # noqa: F401
 
     gc.freeze()
+    gc.set_threshold(50_000)
     gc.enable()

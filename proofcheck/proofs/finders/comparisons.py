@@ -67,6 +67,7 @@ class Comparisons:
         self._always = always  # whether a lemma shown here holds for every sample
         self._terms = list(tree.walk(*sorted(known, key=lambda condition: condition not in focus)))
         self._rows = [make.given(condition, always, condition in focus) for condition, always in known.items()]
+        self._equations = [c for c in known if c.relation == "==" and c.left.sort is tree.Sort.VECTOR]
         self._lemmas: list[tuple[Compare, rule.Refutation, Compare | None]] = []
         self._products: dict[bool, Products] = {}
         self._tried = 0
@@ -75,7 +76,7 @@ class Comparisons:
             if row := self._sign(self.lifting.reciprocals[reciprocal], ">"):
                 self.signs[reciprocal] = row
         self._rows += list(self._positive_norms())
-        self._equate_norms(known)
+        self._equate_norms()
         self._rows += [row for given in list(self._rows[: len(known)]) for row in self._squared(given)]
 
     def _reciprocals(self) -> list[int]:
@@ -145,22 +146,30 @@ class Comparisons:
             if (row := self._evident(candidate)) and row.relation in (">", relation):
                 return row
         effort = Effort.GLANCE if self.make.has_vectors(polynomial) else Effort.QUICK
-        return self._first_provable([polynomial, -polynomial], relation, effort)
+        rows = [row for row in self._rows if effort is Effort.GLANCE or not self.make.has_vectors(row.polynomial)]
+        return self._first_provable([polynomial, -polynomial], relation, rows, effort)
 
-    def _first_provable(self, polynomials: Sequence[Polynomial], relation: str, effort: Effort) -> Row | None:
-        is_scalar = not self.make.has_vectors(polynomials[0])
-        rows = [
-            replace(row, focus=False) for row in self._rows if not (is_scalar and self.make.has_vectors(row.polynomial))
-        ]
+    def _first_provable(
+        self, polynomials: Sequence[Polynomial], relation: str, rows: list[Row], effort: Effort
+    ) -> Row | None:
+        rows = [replace(row, focus=False) for row in rows]
         conditions = [Compare(relation, self.lifting.scalar_tree(p), tree.ZERO) for p in polynomials]
         caches: list[dict[bool, Products]] = [{} for _ in conditions]
         for current in list(Effort)[: effort + 1]:
             for condition, cache in zip(conditions, caches, strict=True):
                 opposite = self.make.given(_opposite(condition), not condition.random, focus=True)
-                if proof := self._combine([*rows, opposite], list(tree.walk(condition)), cache, current):
+                supposed = [opposite, *self._conjugate_products(opposite)]
+                terms = list(tree.walk(condition, *self._equations))
+                if proof := self._combine([*rows, *supposed], terms, cache, current):
                     self._rows.append(self._lemma(condition, rule.Contradiction(proof.derivation)))
                     return self._rows[-1]
         return None
+
+    def _conjugate_products(self, row: Row) -> Iterator[Row]:
+        """From A ≥ B with a root in it and B plainly nonnegative, A² - B² ≥ 0."""
+        if any(map(self._is_root, row.polynomial.variables)):
+            below = self._evident(Polynomial({monomial: -c for monomial, c in row.polynomial.items() if c < 0}))
+            yield self.make.multiplied([row, added([(1, row), (2, below)]) if below else row])
 
     def _evident(self, polynomial: Polynomial) -> Row | None:
         """A sign that is given, or that each term shows by itself."""
@@ -190,20 +199,21 @@ class Comparisons:
                 return None
         return factors
 
-    def _equate_norms(self, known: Iterable[Compare]) -> None:
+    def _equate_norms(self) -> None:
         """Lemmas that two norms are equal, where the vector equations make their vectors so."""
         lifting = self.lifting
         norms = {
             x: lifting.norms[x] for row in self._rows for x in sorted(row.polynomial.variables) if x in lifting.norms
         }
-        zeros = [tree.minus(c.left, c.right) for c in known if c.relation == "==" and c.left.sort is tree.Sort.VECTOR]
+        zeros = [tree.minus(equation.left, equation.right) for equation in self._equations]
+        equations = [row for row in self._rows if row.relation == "=="]
         firsts: dict[Monomial, Polynomial] = {(): Polynomial()}
         for x, vector in zip(norms, _modulo(lifting, norms.values(), map(lifting.vector, zeros)), strict=True):
             ((direction, size),) = lifting.norm(vector).items() or [((), 1)]
             unit = Polynomial.monomial(x).scaled(1 / fmpq(size))
             if (difference := unit - firsts.setdefault(direction, unit)) and zeros:
                 for polynomial in (difference, -difference):
-                    self._first_provable([polynomial], ">=", Effort.QUICK)
+                    self._first_provable([polynomial], ">=", equations, Effort.GLANCE)
 
     def _squared(self, row: Row) -> Iterator[Row]:
         """From A ≥ B, with a norm or a root in it and B ≥ 0, the lemma A² ≥ B²."""

@@ -6,6 +6,7 @@ from itertools import chain, combinations_with_replacement, groupby, product
 from math import comb, prod
 from typing import NamedTuple
 
+from proofcheck.proofs.certificate import Orthogonal
 from proofcheck.proofs.finders.effort import Deadline
 from proofcheck.proofs.finders.pool import Pool
 from proofcheck.proofs.finders.rows import Row, added
@@ -133,14 +134,16 @@ class Products:
         return added(self._terms([(weight / unit, columns[index]) for index, weight in weights.items()]))
 
     def _terms(self, chosen: Sequence[tuple[int, Column]]) -> Iterator[tuple[int, Row]]:
-        multipliers: dict[Row, list[Polynomial]] = {}
+        multiples: dict[object, list[tuple[Polynomial, Row]]] = {}
         for weight, column in chosen:
             if column.multiplier is None:
                 yield weight, self.pool.make.multiplied(column.factors)
             else:
-                multipliers.setdefault(column.factors[0], []).append(column.multiplier.scaled(weight))
-        for row, parts in multipliers.items():
-            yield 1, self.pool.make.multiple(Polynomial.sum(parts), row)
+                (row,) = column.factors
+                source = row.derivation.vanishes if isinstance(row.derivation, Orthogonal) else row
+                multiples.setdefault(source, []).append((column.multiplier.scaled(weight), row))
+        for group in multiples.values():
+            yield 1, self.pool.make.merged_multiples(group)
 
 
 def divided(monomial: Monomial, divisor: Monomial) -> Monomial | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from flint import fmpq
 
@@ -24,14 +25,15 @@ class Row:
     always: bool = True  # for every sample
     focus: bool = False  # comes from what is being refuted
 
-    @property
+    @cached_property
     def shape(self) -> frozenset[object]:
         return shape(self.polynomial)
 
 
 def shape(polynomial: Polynomial) -> frozenset[object]:
     """Equal for positive multiples of one polynomial."""
-    return frozenset(polynomial.scaled(1 / content(polynomial.values())).items() if polynomial else ())
+    scale = content(polynomial.values())
+    return frozenset((monomial, int((coefficient / scale).p)) for monomial, coefficient in polynomial.items())
 
 
 def _from(parts: Sequence[Row], polynomial: Polynomial, relation: str, derivation: rule.Derivation) -> Row:
@@ -90,6 +92,21 @@ class Rows:
     def orthogonal(self, vector: Node, other: Node, vanishes: Row) -> Row:
         inner = self.lifting.scalar(tree.call("dot", vector, other))
         return _from([vanishes], inner, "==", rule.Orthogonal(vector, other, vanishes.derivation))
+
+    def merged_multiples(self, multiples: Sequence[tuple[Polynomial, Row]]) -> Row:
+        """The sum of multiples of one equation, or of inner products with one zero vector."""
+        first = multiples[0][1]
+        if not isinstance(first.derivation, rule.Orthogonal):
+            return self.multiple(Polynomial.sum(multiplier for multiplier, _ in multiples), first)
+        lifting, vector = self.lifting, first.derivation.vector
+        parts = (
+            (m, lifting.vector(row.derivation.other))
+            for m, row in multiples
+            if isinstance(row.derivation, rule.Orthogonal)
+        )
+        other = lifting.vector_tree(lifting.combine(parts))
+        inner = lifting.scalar(tree.call("dot", vector, other))
+        return replace(first, polynomial=inner, derivation=replace(first.derivation, other=other))
 
     def averaged(self, row: Row) -> Row:
         return _from([row], self.lifting.mean(row.polynomial), row.relation, rule.Averaged(row.derivation))

@@ -44,14 +44,19 @@ def _entails(facts: list[Node], goal: Node, suggested: list[Node] | None, deadli
     formulas = [*map(free.formula, conditions)]
     if free.rank == 0:
         return check([*formulas, *free.definitions], deadline.seconds).verdict == "unsat"
+
+    def with_instances(instances: list[Node]) -> bool:
+        extra = [*map(free.formula, instances)]
+        return check([*formulas, *extra, *free.definitions], deadline.seconds / 2.5).verdict == "unsat"
+
+    if suggested is not None and with_instances(suggested):
+        return True
     loose = Space(None, loose=True)
     loosened = [*map(loose.formula, conditions)]
     if loose.has_loosened and check([*loosened, *loose.definitions], deadline.seconds / 3).verdict == "unsat":
         return True
-    for instances in ([] if suggested is None else suggested, None):
-        extra = [*map(free.formula, _likely_instances(conditions) if instances is None else instances)]
-        if check([*formulas, *extra, *free.definitions], deadline.seconds / 2.5).verdict == "unsat":
-            return True
+    if (suggested is None and with_instances([])) or with_instances(_likely_instances(conditions)):
+        return True
     if free.rank > _HIGHEST_RANK:
         return False
     space = Space(free.rank)
