@@ -6,7 +6,7 @@ from typing import Any
 from proofcheck.commands.result import Result
 from proofcheck.language.errors import InputError, suggestion
 from proofcheck.language.files import bundled_files, read_source
-from proofcheck.render.document import Code, Document, Listing, Table
+from proofcheck.render.document import Code, Document, Line, Listing, Table
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Examples(Result):
         return {"examples": [{k: v for k, v in asdict(example).items() if k != "text"} for example in self.examples]}
 
     def document(self) -> Document:
-        rows = [[[Code(example.name)], example.command, example.title] for example in self.examples]
+        rows: list[list[Line]] = [[[Code(example.name)], example.command, example.title] for example in self.examples]
         return [Table(["Name", "Command", "Title"], rows)]
 
 

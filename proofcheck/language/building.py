@@ -137,5 +137,7 @@ def _check_running_size(parts: list[Node], multiply: bool) -> None:
 def _degree(node: Node) -> Fraction:
     if node not in _DEGREES:
         own = rational_value(node.exponent) if isinstance(node, Power) else None
-        _DEGREES[node] = max(map(_degree, node.children), default=Fraction(1)) * max(abs(own or 1), 1)
+        _DEGREES[node] = max(map(_degree, node.children), default=Fraction(1)) * max(
+            abs(own or Fraction(1)), Fraction(1)
+        )
     return _DEGREES[node]

@@ -70,7 +70,7 @@ def read_source(file: FileName | Source) -> Source:
 def as_text(value: Any, place: Place) -> str:
     """A string, or the spelling of an unquoted number."""
     if isinstance(value, bool) or not isinstance(value, str | int):
-        found = {list: "a list", dict: "a table"}.get(type(value), f"`{value}`")
+        found = "a list" if isinstance(value, list) else "a table" if isinstance(value, dict) else f"`{value}`"
         raise place.error(f"expected text or a number, found {found}. Write it in quotes.")
     return str(value)
 

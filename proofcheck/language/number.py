@@ -22,7 +22,7 @@ class Number:
         if isinstance(value, float):
             return Number(None, float(value))
         if isinstance(value, int | Fraction):
-            return Number(Const(Fraction(value)), float(value) if abs(value) <= float_info.max else None)
+            return Number(Const(Fraction(value)), float(value) if -float_info.max <= value <= float_info.max else None)
         from proofcheck.language.symbolic import from_sympy
 
         if value.is_Float:

@@ -7,7 +7,7 @@ what it has seen stays linear however often an abbreviation is repeated.
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from enum import Enum
 from fractions import Fraction
-from typing import Any, ClassVar, Self, dataclass_transform
+from typing import Any, ClassVar, Self, cast, dataclass_transform
 from weakref import WeakValueDictionary
 
 
@@ -35,7 +35,7 @@ class _Shared:
             node = super().__new__(cls)
             node.__dict__.update(zip(cls.__match_args__, fields, strict=True))
             node._describe()
-            node = _EXISTING.setdefault((cls, *fields), node)
+            return cast(Self, _EXISTING.setdefault((cls, *fields), node))
         return node
 
     def _describe(self) -> None: ...

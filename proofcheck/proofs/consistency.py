@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from proofcheck.language.proof import Proof
 from proofcheck.language.tree import FALSE, Node
 from proofcheck.proofs.decide import Proved, Question
-from proofcheck.proofs.finders.effort import Deadline
 from proofcheck.proofs.trusted.witness import Witness
+from proofcheck.solvers.deadline import Deadline
 
 _GLANCE_SECONDS = 0.5
 _SETTLING_SECONDS = 4.0

@@ -10,8 +10,7 @@ from proofcheck.language.proof import Proof
 from proofcheck.language.tree import Node
 from proofcheck.proofs.certificate import Certificate, Refutation, trimmed
 from proofcheck.proofs.finders.certificates import find_certificate
-from proofcheck.proofs.finders.comparisons import Effort
-from proofcheck.proofs.finders.effort import Deadline
+from proofcheck.proofs.finders.combining import Effort
 from proofcheck.proofs.finders.relevance import selections
 from proofcheck.proofs.finders.witnesses import SAMPLINGS, Weights, WitnessSearch
 from proofcheck.proofs.sequent import Sequent
@@ -19,6 +18,7 @@ from proofcheck.proofs.smt.judge import z3_proves
 from proofcheck.proofs.trusted.facts import make_sequent, names_of
 from proofcheck.proofs.trusted.kernel import Rejected, check_certificate
 from proofcheck.proofs.trusted.witness import Witness
+from proofcheck.solvers.deadline import Deadline
 
 _GLANCE_SECONDS = 0.5
 _SECOND_OPINION_SECONDS = 3.0  # for a certificate once Z3 has a proof, and for Z3 once there is a certificate

@@ -8,9 +8,9 @@ from proofcheck.language.tree import Node
 from proofcheck.proofs.consistency import Consistency, Contradictory
 from proofcheck.proofs.counterexample import counterexample
 from proofcheck.proofs.decide import Proved, Question
-from proofcheck.proofs.finders.effort import Deadline
 from proofcheck.proofs.results import Status, StepResult
 from proofcheck.proofs.trusted.witness import Witness
+from proofcheck.solvers.deadline import Deadline
 
 _MAYBE_VACUOUS = "Its hypotheses could not be shown to be satisfiable."
 

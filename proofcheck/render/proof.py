@@ -34,8 +34,9 @@ def setting_blocks(proof: Proof) -> Document:
         lines.append(["Varying with the sample: ", *listed(random), "."])
     lines += [["Let ", _equation(abbreviation), "."] for abbreviation in proof.abbreviations]
     lines += [["Assume ", Code(name), ": ", condition, "."] for name, condition in proof.assumptions.items()]
-    note = [Paragraph(proof.note)] if proof.note else []
-    return [Heading(proof.title or proof.source), *note, *([Paragraph("The setting:"), Items(lines)] if lines else [])]
+    note: Document = [Paragraph(proof.note)] if proof.note else []
+    setting: Document = [Paragraph("The setting:"), Items(lines)] if lines else []
+    return [Heading(proof.title or proof.source), *note, *setting]
 
 
 def _equation(abbreviation: Node) -> Node:
@@ -45,7 +46,8 @@ def _equation(abbreviation: Node) -> Node:
 def _function_words(function: Function) -> Words:
     gamma, beta = function.strongly_convex, function.smooth
     convex: Words = ["convex"] if gamma is tree.ZERO else [gamma, "-strongly convex"]
-    return [function.symbol, " is ", *convex, *([" and ", beta, "-smooth"] if beta else []), "."]
+    smooth: Words = [" and ", beta, "-smooth"] if beta else []
+    return [function.symbol, " is ", *convex, *smooth, "."]
 
 
 def engines(checked_by: Iterable[str]) -> Words:
@@ -92,7 +94,8 @@ def _used(result: StepResult) -> Words:
 def counterexample_blocks(
     found: Counterexample, opening: str = "Every hypothesis holds, and the claim fails"
 ) -> Document:
-    has_vectors = any(isinstance(v, tuple) for own in (found, *found.samples) for v in own.values.values())
+    tables = [found.values, *(sample.values for sample in found.samples)]
+    has_vectors = any(isinstance(value, tuple) for table in tables for value in table.values())
     lines = [_assignments(found.values)] if found.values else []
     for number, sample in enumerate(found.samples, 1):
         lines.append(

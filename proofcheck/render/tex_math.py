@@ -46,9 +46,10 @@ def escape(text: str) -> str:
 def _character(character: str) -> str:
     if character in _IN_TEXT or character.isascii():
         return _IN_TEXT.get(character, character)
-    base, *marks = unicodedata.normalize("NFD", character)
-    if base.isascii() and base.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
-        return f"\\{_ACCENTS[marks[0]]}{{{base}}}"
+    decomposed = unicodedata.normalize("NFD", character)
+    base, mark = decomposed[0], decomposed[1:]
+    if base.isascii() and base.isalpha() and mark in _ACCENTS:
+        return f"\\{_ACCENTS[mark]}{{{base}}}"
     return f"{{[}}U+{ord(character):04X}{{]}}"
 
 

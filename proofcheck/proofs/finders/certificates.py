@@ -2,11 +2,13 @@
 
 from proofcheck.language.tree import Call, Compare, Node, Or, conjuncts, negated, walk
 from proofcheck.proofs import certificate as rule
-from proofcheck.proofs.finders.comparisons import Comparisons, Effort
-from proofcheck.proofs.finders.effort import Deadline
-from proofcheck.proofs.finders.rows import Rows
+from proofcheck.proofs.finders.combining import Combiner, Effort
+from proofcheck.proofs.finders.lemmas import Lemmas
+from proofcheck.proofs.finders.norms import add_norm_lemmas
+from proofcheck.proofs.finders.rows import Rows, shape
 from proofcheck.proofs.sequent import Sequent
 from proofcheck.proofs.trusted.polynomial import TooLarge
+from proofcheck.solvers.deadline import Deadline
 
 Context = dict[Node, bool]  # as in the kernel
 
@@ -62,20 +64,26 @@ class _Search:
         open_splits = [condition for condition in context if _is_open(condition, context)]
         if first := next((condition for condition in open_splits if condition in focus), None):
             return self._split(context, first, focus)
-        known = {c: always for c, always in context.items() if isinstance(c, Compare) and not rule.alternatives(c)}
-        comparisons = Comparisons(self.make, known, focus, all(context.values()), self.deadline)
-        open_splits = [condition for condition in open_splits if not self._is_settled(condition, comparisons)]
-        refutation = comparisons.refute(Effort.GLANCE if open_splits else self.effort)
-        if refutation is None and open_splits:
-            return self._split(context, open_splits[0], focus)
-        return refutation
+        known = [
+            condition for condition in context if isinstance(condition, Compare) and not rule.alternatives(condition)
+        ]
+        given = [(condition, self.make.given(condition, context[condition], condition in focus)) for condition in known]
+        lemmas = Lemmas(self.make, [row for _, row in given], all(context.values()), self.deadline)
+        add_norm_lemmas(lemmas, given)
+        terms = list(walk(*sorted(known, key=lambda condition: condition not in focus)))
+        combiner = Combiner(self.make, lemmas.rows, terms, lemmas.signs)
+        split = next((condition for condition in open_splits if not self._is_settled(condition, lemmas)), None)
+        for effort in [Effort.GLANCE] if split else list(Effort)[: self.effort + 1]:
+            if row := combiner.contradiction(effort, self.deadline):
+                return lemmas.around(rule.Contradiction(row.derivation))
+        return split and self._split(context, split, focus)
 
-    def _is_settled(self, condition: Node, comparisons: Comparisons) -> bool:
+    def _is_settled(self, condition: Node, lemmas: Lemmas) -> bool:
         """A denominator whose sign is known need not be split on."""
         if not isinstance(condition, Compare):
             return False
         difference, _ = self.make.lifting.comparison(condition)
-        return comparisons.shows_nonzero(difference)
+        return any(row.shape in (shape(difference), shape(-difference)) for row in lemmas.signs.values())
 
     def _split(self, context: Context, condition: Node, focus: set[Node]) -> rule.Refutation | None:
         branches = []

@@ -29,7 +29,7 @@ class Grading:
                 equations.add(tuple(difference[x] for x in variables))
         self._degrees: dict[int, int] = {}
         if variables:
-            kernel, rank = fmpz_mat(sorted(equations) or [[0] * len(variables)]).nullspace()
+            kernel, rank = fmpz_mat(sorted(equations) or [(0,) * len(variables)]).nullspace()
             for x, entries in zip(variables, kernel.tolist(), strict=True):
                 self._degrees[x] = sum(int(entry) * _RADIX**k for k, entry in enumerate(entries[:rank]))
 

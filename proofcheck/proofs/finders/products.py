@@ -7,11 +7,11 @@ from math import comb, prod
 from typing import NamedTuple
 
 from proofcheck.proofs.certificate import Orthogonal
-from proofcheck.proofs.finders.effort import Deadline
 from proofcheck.proofs.finders.pool import Pool
 from proofcheck.proofs.finders.rows import Row, added
 from proofcheck.proofs.trusted.lifting import ONE
 from proofcheck.proofs.trusted.polynomial import Monomial, Polynomial, content
+from proofcheck.solvers.deadline import Deadline
 from proofcheck.solvers.linear import cancelling_weights
 
 _MOST_DEGREE_CHOICES = 20_000
@@ -101,7 +101,7 @@ class Products:
     def with_equations(self, columns: list[Column], most: int) -> list[Column]:
         """Add the multiples of the equations that share a monomial with a column."""
         equations = self.pool.equations
-        found = {(row, ()): row.polynomial for row in equations}
+        found: dict[tuple[Row, Monomial], Polynomial] = {(row, ()): row.polynomial for row in equations}
         seen: set[Monomial] = set()
         fresh = {monomial for column in columns for monomial in column.polynomial} if equations else set()
         by_first: dict[int, list[tuple[Row, Monomial]]] = {}

@@ -41,9 +41,10 @@ def _from(parts: Sequence[Row], polynomial: Polynomial, relation: str, derivatio
 
 
 def added(terms: Iterable[tuple[fmpq | int, Row]]) -> Row:
-    weights, rows = zip(*terms, strict=True)
-    if weights == (1,):
-        return replace(rows[0])
+    pairs = list(terms)
+    weights, rows = [weight for weight, _ in pairs], [row for _, row in pairs]
+    if weights == [1]:
+        return rows[0]
     relation = next(relation for relation in (">", ">=", "==") if any(row.relation == relation for row in rows))
     total = Polynomial.sum(row.polynomial.scaled(weight) for weight, row in zip(weights, rows, strict=True))
     derivation = rule.Added(tuple(as_fraction(fmpq(w)) for w in weights), tuple(row.derivation for row in rows))
@@ -134,6 +135,19 @@ class Rows:
             cancelling = self.multiple(self.lifting.reduce(multiplier), self.cancelled(reciprocal, positive))
             row = added([(1, self.multiplied([row, *[positive] * power])), (1, cancelling)])
         return row
+
+    def difference_of_squares(self, row: Row, below: Sequence[Row]) -> Row:
+        """(A - B)(A + B), from A - B and rows that add up to B."""
+        return self.multiplied([row, added([(1, row), *((2, part) for part in below)])])
+
+    def is_root(self, variable: int) -> bool:
+        atom = self.lifting.atoms[variable]
+        return variable in self.lifting.norms or (
+            isinstance(atom, tree.Power) and isinstance(atom.exponent, tree.Const)
+        )
+
+    def has_root(self, polynomial: Polynomial) -> bool:
+        return any(map(self.is_root, polynomial.variables))
 
     def is_random(self, row: Row) -> bool:
         return any(self.lifting.atoms[variable].random for variable in row.polynomial.variables)

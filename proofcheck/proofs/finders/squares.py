@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from proofcheck.language.tree import Node
-from proofcheck.proofs.finders.effort import Deadline
 from proofcheck.proofs.finders.products import Column, Level, Products, divided
 from proofcheck.proofs.finders.rows import Row
 from proofcheck.proofs.trusted.lifting import ONE, Lifting
 from proofcheck.proofs.trusted.polynomial import Monomial, Polynomial
+from proofcheck.solvers.deadline import Deadline
 
 Matrix = NDArray[np.float64]
 Element = tuple[Monomial, int | None]  # a monomial, times a vector atom or by itself

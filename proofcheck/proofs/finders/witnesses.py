@@ -13,11 +13,11 @@ from proofcheck.language import tree
 from proofcheck.language.definedness import defined
 from proofcheck.language.proof import Proof
 from proofcheck.language.tree import Compare, Node, Sort, all_of, negated
-from proofcheck.proofs.finders.effort import Deadline
 from proofcheck.proofs.smt.space import Space
 from proofcheck.proofs.trusted.kernel import Rejected
 from proofcheck.proofs.trusted.samples import written_out
 from proofcheck.proofs.trusted.witness import Witness, check_witness
+from proofcheck.solvers.deadline import Deadline
 from proofcheck.solvers.exponentials import exponential_facts, facts_near, is_transcendental
 from proofcheck.solvers.smt import Answer, check
 from proofcheck.solvers.terms import Term

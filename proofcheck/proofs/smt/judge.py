@@ -11,10 +11,10 @@ from proofcheck.language import tree
 from proofcheck.language.definedness import defined
 from proofcheck.language.tree import Compare, Node, Sort, all_of, any_of, call, negated, squared, times
 from proofcheck.proofs import certificate as rule
-from proofcheck.proofs.finders.effort import Deadline
 from proofcheck.proofs.sequent import Sequent
 from proofcheck.proofs.smt.space import Space
 from proofcheck.proofs.statements import statement
+from proofcheck.solvers.deadline import Deadline
 from proofcheck.solvers.smt import check
 
 _MOST_TO_PAIR = 8

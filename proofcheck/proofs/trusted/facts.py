@@ -85,7 +85,7 @@ def function_facts(functions: tuple[Function, ...], roots: list[Node]) -> list[F
     for node in tree.walk(*roots, *constants):
         if isinstance(node, Value | Gradient):
             points[node.function][node.point] = None
-    facts = []
+    facts: list[Fact] = []
     for function in functions:
         for x, y in permutations(points[function.symbol], 2):
             facts += _between(function, x, y)

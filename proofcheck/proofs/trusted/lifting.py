@@ -97,8 +97,8 @@ class Lifting:
                 return self._reciprocal(body)
             case tree.Product(factors):
                 return self.product(map(self._reciprocal, factors))
-            case tree.Quotient(numerator, denominator):
-                return self.product([self._reciprocal(numerator), self.scalar(denominator)])
+            case tree.Quotient(above, below):
+                return self.product([self._reciprocal(above), self.scalar(below)])
             case tree.Power(base, exponent) if (power := rational_value(exponent)) and power.denominator == 1 < power:
                 return self.reduce(self._reciprocal(base) ** power.numerator)
         denominator = self.scalar(node)
@@ -106,8 +106,8 @@ class Lifting:
             return Polynomial.constant(1 / denominator[()] if denominator else 0)
         (monomial, *others) = denominator
         if not others and (len(monomial) > 1 or monomial[0] in self.reciprocals):
-            factors = (self._reciprocal(self.atoms[variable]) for variable in monomial)
-            return self.product(factors).scaled(1 / denominator[monomial])
+            inverses = (self._reciprocal(self.atoms[variable]) for variable in monomial)
+            return self.product(inverses).scaled(1 / denominator[monomial])
         scale = content(denominator.values()) * (1 if denominator[max(denominator)] > 0 else -1)
         primitive = denominator.scaled(1 / scale)
         variable = self.variable(tree.Quotient(tree.ONE, self.scalar_tree(primitive)))

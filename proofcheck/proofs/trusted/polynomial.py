@@ -63,6 +63,9 @@ class Polynomial(dict[Monomial, fmpq]):
     def scaled(self, factor: fmpq | int) -> "Polynomial":
         return Polynomial({monomial: factor * coefficient for monomial, coefficient in self.items()} if factor else {})
 
+    def negative_part(self) -> "Polynomial":
+        return Polynomial({monomial: -coefficient for monomial, coefficient in self.items() if coefficient < 0})
+
     @property
     def variables(self) -> set[int]:
         return {variable for monomial in self for variable in monomial}

@@ -1,4 +1,4 @@
-"""Time limits that the finders keep to by themselves."""
+"""Time limits that searches keep to by themselves."""
 
 import time
 from dataclasses import dataclass
