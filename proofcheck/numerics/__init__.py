@@ -1,0 +1,1 @@
+"""Retraining in floating point. It reads the parse trees and never sees a symbolic answer."""
