@@ -19,7 +19,7 @@ from proofcheck.lean_bridge.toolchain import Toolchain, require_toolchain
 
 Progress = Callable[[str], None]
 ALLOWED_AXIOMS = frozenset({"propext", "Classical.choice", "Quot.sound"})
-COMPILED = Path(".lake", "build", "lib", "lean")
+_COMPILED = Path(".lake", "build", "lib", "lean")
 _REQUIRED_THEOREMS = ("Proofcheck.banach_fixed_point", "Proofcheck.theorem_3_5")
 _REPORT = "audit.json"
 
@@ -50,7 +50,7 @@ def check_library(progress: Progress | None = None, sources: Path = FOLDER) -> L
 def _recall(folder: Path, toolchain: Toolchain, files: dict[str, bytes]) -> LibraryCheck | None:
     with suppress(OSError, ValueError, KeyError, TypeError):
         check = _judge((folder / _REPORT).read_text(encoding="utf-8"), folder, toolchain, files, cached=True)
-        compiled = [folder / COMPILED / f"{name[:-5]}.olean" for name in files if name.endswith(".lean")]
+        compiled = [folder / _COMPILED / f"{name[:-5]}.olean" for name in files if name.endswith(".lean")]
         if check.passed and all(map(Path.is_file, compiled)):
             return check
     return None

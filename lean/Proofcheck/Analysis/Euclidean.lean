@@ -90,7 +90,7 @@ noncomputable instance product : InnerProductSpace R (V × W) where
     exact Prod.ext (InnerProductSpace.eq_zero_of_inner_self (by grind))
       (InnerProductSpace.eq_zero_of_inner_self (by grind))
   norm u := sqrt (⟪u.1, u.1⟫ + ⟪u.2, u.2⟫)
-  norm_nonneg u := sqrt_nonneg (inner_self_add_nonneg u)
+  norm_nonneg _ := sqrt_nonneg _
   norm_sq u := sq_sqrt (inner_self_add_nonneg u)
 
 /-- Pythagoras. -/

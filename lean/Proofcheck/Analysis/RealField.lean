@@ -67,6 +67,14 @@ theorem eventually_pow_mul_le {q c δ : R} (q_nonneg : 0 ≤ q) (q_lt : q < 1) (
   have : m ≤ 0 := le_of_mul_le_mul_left (c := 1 - q) (by grind) (by grind)
   exact (close δ hδ).mono fun n _ => by grind
 
+/-- A property that survives moving halfway to `b` holds as near to `b` as one likes. -/
+theorem exists_near_of_halving {p : R → Prop} {a b δ : R} (start : p a) (halve : ∀ k, p k → p ((k + b) / 2))
+    (hδ : 0 < δ) : ∃ k, p k ∧ b ≤ k + δ ∧ k ≤ b + δ := by
+  obtain ⟨m, lower, close⟩ := exists_infimum (fun k => |k - b|) p ⟨a, start⟩ ⟨0, fun _ _ => abs_nonneg _⟩
+  obtain ⟨k, hk, near⟩ := close (δ / 2) (by grind)
+  have := lower _ (halve k hk)
+  exact ⟨k, hk, by clear lower close halve; grind⟩
+
 /-! ## Square roots -/
 
 theorem exists_sqrt {a : R} (ha : 0 ≤ a) : ∃ r : R, 0 ≤ r ∧ r ^ 2 = a := by
@@ -89,20 +97,25 @@ theorem exists_sqrt {a : R} (ha : 0 ≤ a) : ∃ r : R, 0 ≤ r ∧ r ^ 2 = a :=
     have := mul_le_mul_of_nonneg_left t_le (Preorder.le_of_lt t_pos)
     grind
 
-/-- The square root of `a ≥ 0`. Nothing is said of it for `a < 0`. -/
-noncomputable def sqrt (a : R) : R := @Classical.epsilon R ⟨0⟩ fun r => 0 ≤ r ∧ r ^ 2 = a
+theorem exists_sqrt_or_zero (a : R) : ∃ r : R, 0 ≤ r ∧ (0 ≤ a → r ^ 2 = a) ∧ (a < 0 → r = 0) := by
+  by_cases ha : 0 ≤ a
+  · exact (exists_sqrt ha).imp fun _ _ => by grind
+  · exact ⟨0, by grind⟩
 
-theorem sqrt_nonneg {a : R} (ha : 0 ≤ a) : 0 ≤ sqrt a := (Classical.epsilon_spec (exists_sqrt ha)).1
+/-- The square root of `a ≥ 0`, and otherwise 0. -/
+noncomputable def sqrt (a : R) : R := (exists_sqrt_or_zero a).choose
 
-theorem sq_sqrt {a : R} (ha : 0 ≤ a) : sqrt a ^ 2 = a := (Classical.epsilon_spec (exists_sqrt ha)).2
+theorem sqrt_nonneg (a : R) : 0 ≤ sqrt a := (exists_sqrt_or_zero a).choose_spec.1
+
+theorem sq_sqrt {a : R} (ha : 0 ≤ a) : sqrt a ^ 2 = a := (exists_sqrt_or_zero a).choose_spec.2.1 ha
 
 theorem sqrt_pos {a : R} (ha : 0 < a) : 0 < sqrt a := by
-  have := sqrt_nonneg (Preorder.le_of_lt ha)
+  have := sqrt_nonneg a
   have := sq_sqrt (Preorder.le_of_lt ha)
   by_cases sqrt a = 0 <;> grind
 
 theorem sqrt_mul {a b : R} (ha : 0 ≤ a) (hb : 0 ≤ b) : sqrt (a * b) = sqrt a * sqrt b := by
-  refine eq_of_sq_eq_sq ?_ (sqrt_nonneg (mul_nonneg ha hb)) (mul_nonneg (sqrt_nonneg ha) (sqrt_nonneg hb))
+  refine eq_of_sq_eq_sq ?_ (sqrt_nonneg _) (mul_nonneg (sqrt_nonneg a) (sqrt_nonneg b))
   rw [CommSemiring.mul_pow, sq_sqrt ha, sq_sqrt hb, sq_sqrt (mul_nonneg ha hb)]
 
 end Proofcheck

@@ -1,0 +1,7 @@
+import Proofcheck.Audit
+import Proofcheck.Analysis.Interpolation
+import Proofcheck.Certificate.Enclosure
+import Proofcheck.Certificate.Loader
+import Proofcheck.Certificate.Soundness
+
+/-! Everything that the theorems exported from a proof file need. -/
