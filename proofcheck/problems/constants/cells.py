@@ -9,6 +9,7 @@ from sympy import And, Eq, Expr, Matrix, Ne, Or, Symbol, false, true
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
+from proofcheck.problems.constants.climb import Region, inhabited
 from proofcheck.problems.constants.estimate import exceeds, pruned
 from proofcheck.problems.constants.logic import (
     branches,
@@ -17,12 +18,13 @@ from proofcheck.problems.constants.logic import (
     impossible,
     innermost_choice,
     interior,
+    is_affine,
     linked,
     negated,
     ordered,
     primed,
 )
-from proofcheck.problems.constants.supremum import Region, inhabited, supremum
+from proofcheck.problems.constants.supremum import supremum
 from proofcheck.problems.means import Draw
 from proofcheck.problems.model import Model
 
@@ -83,11 +85,6 @@ class Cell:
         independent = Ne(sympy.factor((spanning.T * spanning).det()), 0)
         basis = axes if len(columns) == len(changing) else Matrix.hstack(spanning[:, :0], *sympy.GramSchmidt(columns))
         return basis, independent, Or(*(Ne(entry, 0) for entry in tangent))
-
-
-def is_affine(expr: Expr, variables: Collection[Symbol]) -> bool:
-    used = expr.free_symbols & set(variables)
-    return not used or bool(expr.is_polynomial(*used) and sympy.Poly(expr, *used).total_degree() <= 1)
 
 
 def looks_convex(condition: Boolean, variables: Sequence[Symbol], given: Boolean) -> bool:

@@ -10,8 +10,8 @@ import sympy
 from sympy import And, Expr, Symbol, true
 from sympy.logic.boolalg import Boolean
 
-from proofcheck.problems.constants.cells import is_affine, relevant_draws
-from proofcheck.problems.constants.logic import QUERY_SECONDS, primed
+from proofcheck.problems.constants.cells import relevant_draws
+from proofcheck.problems.constants.logic import QUERY_SECONDS, is_affine, primed
 from proofcheck.problems.exact.algebra import Unsettled
 from proofcheck.problems.means import Draw, mean
 from proofcheck.problems.model import Model
@@ -104,6 +104,15 @@ def _from_noise(draw: Draw, arguments: Sequence[Expr], noise: Symbol) -> Expr:
         case "Bernoulli", _:
             return noise
     return arguments[0]
+
+
+def split_moments(cut: Symbol, family: str) -> tuple[Expr, Expr, Boolean]:
+    """The means of s and s*X for s = sign(X - cut), and the range of the cut. |a + b*X| is the largest ±s*(a + b*X)."""
+    if family == "Uniform":
+        return -cut, (1 - cut**2) / 2, And(cut >= -1, cut <= 1)
+    if family == "Exponential":
+        return 2 * sympy.exp(-cut) - 1, 2 * (cut + 1) * sympy.exp(-cut) - 1, cut >= 0
+    return -sympy.erf(cut / sympy.sqrt(2)), sympy.sqrt(2 / sympy.pi) * sympy.exp(-(cut**2) / 2), true
 
 
 def mean_absolute(a: Expr, b: Expr, family: str) -> Expr:

@@ -7,6 +7,7 @@ from sympy.logic.boolalg import Boolean
 
 from proofcheck.language.symbolic import symbol
 from proofcheck.problems.constants.cells import looks_convex
+from proofcheck.problems.constants.climb import Region, inhabited
 from proofcheck.problems.constants.logic import (
     branches,
     defined,
@@ -19,7 +20,6 @@ from proofcheck.problems.constants.logic import (
     shortened,
 )
 from proofcheck.problems.constants.results import Shape
-from proofcheck.problems.constants.supremum import Region, inhabited
 from proofcheck.problems.constants.testpoints import Place, condition_at, roots
 from proofcheck.problems.model import Model
 

@@ -17,6 +17,8 @@ from proofcheck.problems.constants.logic import (
     ordered,
     shortened,
 )
+from proofcheck.problems.exact.algebra import compare, size, tidy
+from proofcheck.solvers.signs import sign
 
 # The largest of the values whose conditions on the parameters hold; minus infinity where none does.
 Cases = tuple[tuple[Boolean, Expr], ...]
@@ -100,7 +102,11 @@ def exceeds(value: Expr, cases: Cases) -> Boolean:
     """The condition that `value` is larger than the cases' maximum."""
 
     def larger(other: Expr) -> Boolean:
-        return false if other is oo or other == value else true if value is oo else value - other > 0
+        if other is oo or value is oo:
+            return sympy.S(other is not oo)
+        difference = value - other
+        known = None if difference.free_symbols else sign(difference)
+        return compare(difference, ">") if known is None else sympy.S(known > 0)
 
     return And(*(Or(negated(condition), larger(other)) for condition, other in cases))
 
@@ -134,6 +140,10 @@ def as_expression(cases: Cases, given: Boolean) -> Expr:
                 (as_expression(otherwise, And(given, negated(condition))), true),
             )
     values = [tidied(value, given) for _, value in cases]
+    values = [
+        min(value, tidy(value), key=size) if value.is_rational_function() and value is not oo else value
+        for value in values
+    ]
     if len(values) == 2 and sympy.expand(values[0] + values[1]) == 0:
         return tidied(sympy.Abs(values[0]), given)
     return sympy.Max(*values) if values else -oo

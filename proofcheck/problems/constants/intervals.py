@@ -14,7 +14,7 @@ Array = NDArray[np.float64]
 Interval = tuple[Array, Array]
 
 TOLERANCE = 1e-9
-MAX_BOXES = 40_000
+MAX_WORK = 4_000_000  # boxes times operations on each
 MAX_ROUNDS = 200
 _SLACK = 1e-14  # Relative widening after each operation: far more than the few ulps that exp, log and pow can be off.
 _TINY = 1e-300
@@ -98,6 +98,7 @@ def maximize(expr: Expr, variables: Sequence[Symbol], constraints: Sequence[Expr
 
     low, high = np.zeros((len(variables), 1)), np.ones((len(variables), 1))
     reached, best = -np.inf, low[:, 0] + 0.5
+    work, operations = 0, len(set(sympy.preorder_traversal(sympy.Tuple(expr, *gradient))))
     with np.errstate(all="ignore"):
         for _ in range(MAX_ROUNDS):
             least, most = ranges(constraints, low, high)
@@ -124,7 +125,8 @@ def maximize(expr: Expr, variables: Sequence[Symbol], constraints: Sequence[Expr
                 uppers[keep],
             )
             split = (low < high).any(axis=0) & ~(uppers <= reached + TOLERANCE * abs(reached) + 1e-13)
-            if not split.any() or split.size > MAX_BOXES:
+            work += split.size * operations
+            if not split.any() or work > MAX_WORK:
                 break
             urgency = np.where(np.isfinite(swing).all(axis=0) & inside[keep], swing, high - low)
             axis = (np.arange(len(variables))[:, None] == urgency.argmax(axis=0)) & split

@@ -10,6 +10,7 @@ from sympy.logic.boolalg import Boolean
 
 from proofcheck.language.symbolic import symbol
 from proofcheck.problems.constants.cells import Cell
+from proofcheck.problems.constants.climb import Region, inhabited
 from proofcheck.problems.constants.estimate import NOTHING, Estimate, largest
 from proofcheck.problems.constants.logic import (
     BRANCHING,
@@ -21,7 +22,6 @@ from proofcheck.problems.constants.logic import (
     innermost_choice,
     ordered,
 )
-from proofcheck.problems.constants.supremum import Region, inhabited
 
 Vector = Sequence[Expr]
 # Whether a jump counts, from the change across a seam and the normal that points that way.

@@ -2,23 +2,29 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import combinations_with_replacement, islice
+from functools import lru_cache
+from itertools import chain, combinations_with_replacement, islice
 
 import sympy
 from sympy import And, Expr, Matrix, Symbol
+from sympy.logic.boolalg import Boolean
 
-from proofcheck.problems.constants.cells import Cell, hull, is_affine
-from proofcheck.problems.constants.estimate import NOTHING, UNBOUNDED, ZERO, Estimate, at_most, largest
+from proofcheck.problems.constants.cells import Cell, hull
+from proofcheck.problems.constants.climb import Region
+from proofcheck.problems.constants.estimate import NOTHING, UNBOUNDED, ZERO, Estimate, at_most, largest, unbounded
 from proofcheck.problems.constants.kinks import flattened, jumps, off_seams
+from proofcheck.problems.constants.logic import impossible, is_affine
 from proofcheck.problems.constants.spectra import operator_norm, square_root
-from proofcheck.problems.constants.supremum import Region, supremum
+from proofcheck.problems.constants.supremum import supremum
 
+_FAR = 10**6
+FEW_PAIRS = 6
 MAX_PAIRS = 150
 
 
 @dataclass(frozen=True)
 class Field:
-    """A vector function of `coordinates` and of the variables of `fixed`: `values`, or the gradient of the one value."""
+    """A vector function of `coordinates` and the variables of `fixed`: `values`, or the gradient of the one value."""
 
     values: tuple[Expr, ...]
     coordinates: tuple[Symbol, ...]
@@ -30,8 +36,7 @@ class Field:
 
     def plain_near(self, cell: Cell) -> list[Expr]:
         """The flattened `values`, in the coordinates, as they are on the cell."""
-        names = self.coordinates + self.fixed.variables
-        return [flattened(value, names, cell.beside(self.fixed), self.at(cell)) for value in self.values]
+        return list(_flattened(self, cell))
 
     def near(self, cell: Cell) -> list[Expr]:
         """The function, in the coordinates, as it is on the cell."""
@@ -47,6 +52,12 @@ class Field:
         anywhere = self.near(Cell(self.coordinates, self.coordinates, sympy.true))
         curved = [value for value in anywhere if not is_affine(value, self.coordinates)]
         return hull(cells, self.coordinates, sympy.Tuple(*curved).free_symbols, self.fixed.given)
+
+
+@lru_cache(maxsize=256)
+def _flattened(field: Field, cell: Cell) -> tuple[Expr, ...]:
+    names = field.coordinates + field.fixed.variables
+    return tuple(flattened(value, names, cell.beside(field.fixed), field.at(cell)) for value in field.values)
 
 
 def derivative(expr: Expr, variable: Symbol) -> Expr:
@@ -73,18 +84,30 @@ def over_pairs(
     point from each of two cells. Those are not needed if the limit on the hull is no larger than on the cells.
     """
     given = field.fixed.given
-    found = start | largest((within(field, cell) for cell in cells), given)
     pairs = [(a, b) for a, b in combinations_with_replacement(cells, 2) if a is not b or not a.is_convex(given)]
-    if not pairs or found.is_infinite(given):
+    apart = [(a, b) for a, b in pairs if _apart(a, b)]
+    first = apart if len(apart) <= FEW_PAIRS else []
+    found = start | largest(
+        chain((across(field, a, b.copy()) for a, b in first), (within(field, cell) for cell in cells)), given
+    )
+    pairs = [pair for pair in pairs if pair not in first]
+    if not (pairs or first) or found.is_infinite(given) or (not pairs and _is_finite(found, given)):
         return found
     ceiling = (start | within(field, field.hull(cells))).upper
     for one, other in pairs[:MAX_PAIRS]:
         if at_most(ceiling, found.lower, given):
             return Estimate(found.lower, ceiling)
         found |= across(field, one, other.copy())
-    return Estimate(found.lower, found.upper if len(pairs) <= MAX_PAIRS else UNBOUNDED).refined(
-        Estimate((), ceiling), given
-    )
+    found = found if len(pairs) <= MAX_PAIRS else Estimate(found.lower, UNBOUNDED)
+    return found.refined(Estimate((), ceiling), given)
+
+
+def _apart(one: Cell, other: Cell) -> bool:
+    return any(a.is_number and b.is_number and a != b for a, b in zip(one.point, other.point, strict=True))
+
+
+def _is_finite(found: Estimate, given: Boolean) -> bool:
+    return impossible(given, unbounded(found.upper))
 
 
 def lipschitz(field: Field, cells: Sequence[Cell]) -> Estimate:
@@ -106,13 +129,20 @@ def _within(field: Field, cell: Cell) -> Estimate:
     def generic(expr: sympy.Basic) -> sympy.Basic:
         return And(cell.inside, independent, off_seams(expr, region.variables))
 
-    if len(free) == basis.cols and len(free) * len(values) > 4:  # One unbounded entry spares the whole matrix.
+    if len(free) == basis.cols and len(free) * len(values) > 1:  # One unbounded entry spares the whole matrix.
         entries = (derivative(value, variable).xreplace(at) for variable in reversed(free) for value in values)
         for entry in islice((entry for entry in entries if entry.has(*region.variables)), 2):
-            if entry.is_polynomial() and supremum(entry**2, region, generic(entry)).is_infinite(given):
+            near = region.where(region.generic, generic(entry))
+            if entry.is_polynomial() and _runs_away(entry, near):
                 return Estimate.exactly(sympy.oo)
     slopes = jacobian(values, free).xreplace(at)
     return found | operator_norm(slopes, basis.extract(axes, list(range(basis.cols))), region, generic(slopes))
+
+
+def _runs_away(entry: Expr, region: Region) -> bool:
+    return not impossible(region.given, region.condition, abs(entry) > _FAR) and supremum(entry**2, region).is_infinite(
+        region.given
+    )
 
 
 def _across(field: Field, one: Cell, other: Cell) -> Estimate:

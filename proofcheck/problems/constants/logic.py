@@ -11,9 +11,11 @@ from sympy.logic.boolalg import Boolean
 
 from proofcheck.language.symbolic import symbol
 from proofcheck.problems.exact import ask
+from proofcheck.problems.exact.algebra import affine_parts
 
 QUERY_SECONDS = 1.0  # Most questions take a millisecond. One that is given up costs sharpness, never truth.
 BRANCHING = (sympy.Piecewise, sympy.Abs, sympy.Max, sympy.Min)
+_TRANSCENDENTAL = (sympy.exp, sympy.log, sympy.erf)
 
 
 def ordered(items: Iterable[Any]) -> list[Any]:
@@ -27,7 +29,17 @@ def primed(variable: Symbol, mark: str = "'") -> Symbol:
 
 @lru_cache(maxsize=4096)
 def satisfiable(*conditions: Boolean) -> bool | None:
-    return ask.satisfiable(*conditions, seconds=QUERY_SECONDS)
+    return ask.satisfiable(*conditions, seconds=_seconds(*conditions))
+
+
+def _seconds(*conditions: Boolean) -> float:
+    """What Z3's few facts about exp can prove at all, they prove quickly."""
+    return QUERY_SECONDS / (3 if any(condition.has(*_TRANSCENDENTAL) for condition in conditions) else 1)
+
+
+def is_transcendental(expr: Basic, variables: Collection[Symbol]) -> bool:
+    powers = (power.exp for power in expr.atoms(sympy.Pow))
+    return any(part.has(*variables) for part in (*expr.atoms(*_TRANSCENDENTAL), *powers))
 
 
 def impossible(*conditions: Boolean) -> bool:
@@ -36,7 +48,7 @@ def impossible(*conditions: Boolean) -> bool:
 
 @lru_cache(maxsize=4096)
 def implies(given: Boolean, claim: Boolean) -> bool:
-    return claim is true or ask.proves(claim, given, seconds=QUERY_SECONDS)
+    return claim is true or ask.proves(claim, given, seconds=_seconds(claim, given))
 
 
 def negated(condition: Boolean) -> Boolean:
@@ -62,6 +74,10 @@ def interior(condition: Boolean, variables: Collection[Symbol]) -> Boolean:
     """The condition with room to move the variables, provided that its sides are continuous."""
     strict = {"<=": sympy.Lt, ">=": sympy.Gt, "==": lambda *_: false}
     return map_atoms(condition, lambda a: strict.get(a.rel_op, a.func)(*a.args) if a.has(*variables) else a)
+
+
+def is_affine(expr: Expr, variables: Collection[Symbol]) -> bool:
+    return affine_parts([expr], ordered(expr.free_symbols & set(variables))) is not None
 
 
 def is_number(expr: Expr) -> bool:
@@ -141,11 +157,16 @@ def _shortened_atom(atom: Relational, given: Boolean) -> Boolean:
             kept = -kept
         elif not implies(given, factor > 0):
             kept *= factor
+    if isinstance(atom, Ne):
+        for side in (kept, -kept):
+            if implies(given, side >= 0):
+                return shortened(side > 0, given)
     terms = sympy.Add.make_args(sympy.expand(kept) if kept.as_coeff_Mul()[1].is_Add else kept)
     right = -sympy.Add(*(term for term in terms if term.could_extract_minus_sign()))
     left = sympy.Add(*terms) + right
     for side, other, relation in ((left, right, atom.func), (right, left, atom.reversed.func)):
         if other.is_number:
-            scale, rest = side.as_coeff_Mul()
-            return relation(rest, other / scale) if scale > 0 else relation(side, other)
+            shift, moving = side.as_independent(*side.free_symbols, as_Add=True)
+            scale, rest = moving.as_independent(*side.free_symbols, as_Add=False)
+            return relation(rest, (other - shift) / scale) if scale.is_positive else relation(side, other)
     return atom.func(left, right)

@@ -1,23 +1,29 @@
 """The constants of the loss: strong convexity, and the Lipschitz constants of its gradient."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 import sympy
 from sympy import And, Expr, oo
 from sympy.logic.boolalg import Boolean
 
 from proofcheck.problems.constants.cells import Cell, domain_cells, support_cells
+from proofcheck.problems.constants.climb import Region
 from proofcheck.problems.constants.estimate import NOTHING, Estimate, largest, unbounded
 from proofcheck.problems.constants.kinks import Vector, jumps, off_seams
 from proofcheck.problems.constants.lipschitz import Field, derivative, jacobian, lipschitz, over_pairs, squared_distance
-from proofcheck.problems.constants.logic import implies
+from proofcheck.problems.constants.logic import BRANCHING, implies, is_transcendental
 from proofcheck.problems.constants.results import Finding, Sentence
 from proofcheck.problems.constants.spectra import restricted, top_eigenvalue
-from proofcheck.problems.constants.supremum import Region, supremum
+from proofcheck.problems.constants.supremum import supremum
 from proofcheck.problems.constants.working import derivative_sentence, support_sentence
+from proofcheck.problems.exact.algebra import affine_parts, gradient, size
 from proofcheck.problems.model import Model
 
+_LARGEST_RISK = 100  # leaves of a transcendental mean loss; beyond that, the constant of the loss itself stands in
 
+
+@lru_cache(maxsize=8)
 def strong_convexity(model: Model) -> Finding:
     """The largest gamma for which the loss is gamma-strongly convex at every point of the support."""
     estimate = largest((_concavity(loss, model) for loss in _losses(model, model.loss)), model.assumptions)
@@ -27,8 +33,11 @@ def strong_convexity(model: Model) -> Finding:
 
 def mean_strong_convexity(model: Model) -> Finding:
     """The same for the mean loss, under every deployed model."""
-    if model.risk is None:
-        return Finding(working=(("The mean loss has no closed form.",),))
+    curved = _terms_with_data(model)
+    if not curved.has(*BRANCHING) and affine_parts(gradient(curved, model.theta), model.theta + model.data_point):
+        return Finding(strong_convexity(model).estimate, ())  # The data have no say in the curvature.
+    if model.risk is None or (is_transcendental(model.risk, model.phi) and size(model.risk) > _LARGEST_RISK):
+        return Finding(working=())
     region = Region(model.phi, model.as_candidate(model.domain), model.assumptions)
     swapped = model.risk.xreplace(dict(zip(model.theta + model.phi, model.phi + model.theta, strict=True)))
     estimate = _concavity(Field((swapped,), model.theta, region, model.theta), model)
@@ -48,7 +57,7 @@ def smoothness_in_the_model(model: Model) -> Finding:
 def smoothness_in_the_data(model: Model) -> Finding:
     """A step in the loss counts as infinite, since a gradient that misses it says nothing of the mean loss."""
     region = Region(model.theta, model.domain, model.assumptions)
-    with_data = sympy.Add(*(term for term in sympy.Add.make_args(model.loss) if term.has(*model.data_point)))
+    with_data = _terms_with_data(model)
 
     def estimates() -> Iterator[Estimate]:
         yield from (_steps(loss, model) for loss in _losses(model, with_data))
@@ -66,6 +75,10 @@ _NOT_SMOOTH_IN_DATA = "The gradient jumps, or changes without bound, between poi
 
 def _why_infinite(estimate: Estimate, model: Model, reason: str) -> tuple[Sentence, ...]:
     return ((reason,),) if implies(model.assumptions, unbounded(estimate.lower)) else ()
+
+
+def _terms_with_data(model: Model) -> Expr:
+    return sympy.Add(*(term for term in sympy.Add.make_args(model.loss) if term.has(*model.data_point)))
 
 
 def _losses(model: Model, loss: Expr) -> Iterator[Field]:
@@ -96,18 +109,18 @@ def _concavity_within(loss: Field, cell: Cell) -> Estimate:
     basis, independent, _ = cell.directions()
     if not basis.cols:
         return NOTHING
-    gradient, at = loss.near(cell), loss.at(cell)
-    along = [derivative(loss.plain_near(cell)[0].xreplace(at), v) for v in cell.moving] if _kinked(gradient) else []
+    slopes, at = loss.near(cell), loss.at(cell)
+    along = [derivative(loss.plain_near(cell)[0].xreplace(at), v) for v in cell.moving] if _kinked(slopes) else []
     found = _steps_on(loss, cell) | jumps(along, cell, loss.fixed, _bends_down, slopes=True)
     if found.is_infinite(loss.fixed.given):
         return Estimate.exactly(oo)
     region = cell.beside(loss.fixed)
-    hessian = restricted(jacobian(gradient, loss.coordinates).xreplace(at), basis)
+    hessian = restricted(jacobian(slopes, loss.coordinates).xreplace(at), basis)
     return found | top_eigenvalue(-hessian, region, And(cell.inside, independent, off_seams(hessian, region.variables)))
 
 
-def _kinked(gradient: Sequence[Expr]) -> bool:
-    return any(entry.has(sympy.Piecewise) for entry in gradient)
+def _kinked(slopes: Sequence[Expr]) -> bool:
+    return any(entry.has(sympy.Piecewise) for entry in slopes)
 
 
 def _bends_down(change: Vector, normal: Vector) -> Boolean:
@@ -123,9 +136,9 @@ def _concavity_across(loss: Field, one: Cell, other: Cell) -> Estimate:
 
     def shortfall(base: Cell, target: Cell) -> Estimate:
         here, there = (loss.plain_near(cell)[0].xreplace(loss.at(cell)) for cell in (base, target))
-        gradient = loss.on(base)
-        rise = sympy.Add(*(g * (t - b) for g, t, b in zip(gradient, target.point, base.point, strict=True)))
-        generic = off_seams(sympy.Tuple(*gradient), region.variables)
+        slopes = loss.on(base)
+        rise = sympy.Add(*(g * (t - b) for g, t, b in zip(slopes, target.point, base.point, strict=True)))
+        generic = off_seams(sympy.Tuple(*slopes), region.variables)
         return supremum(sympy.factor(2 * (here + rise - there) / distance), region, generic)
 
     return shortfall(one, other) | shortfall(other, one)

@@ -11,17 +11,20 @@ from itertools import combinations
 import sympy
 from sympy import And, Eq, Expr, Matrix, Symbol, true
 
+from proofcheck.language.symbolic import symbol
 from proofcheck.problems.constants.cells import Cell, domain_cells, hull, support_cells
-from proofcheck.problems.constants.coupling import Coupling, couple, mean_absolute
+from proofcheck.problems.constants.climb import Region
+from proofcheck.problems.constants.coupling import Coupling, couple, mean_absolute, split_moments
 from proofcheck.problems.constants.estimate import UNBOUNDED, ZERO, Estimate, largest
 from proofcheck.problems.constants.kinks import flattened, jumps, off_seams
 from proofcheck.problems.constants.lipschitz import Field, jacobian, lipschitz
-from proofcheck.problems.constants.logic import implies
+from proofcheck.problems.constants.logic import implies, primed
 from proofcheck.problems.constants.results import Finding, Sentence
 from proofcheck.problems.constants.spectra import eigenvalues, restricted, square_root
-from proofcheck.problems.constants.supremum import Region, supremum
+from proofcheck.problems.constants.supremum import supremum
 from proofcheck.problems.constants.transport import MAX_POINTS, extreme_potentials
 from proofcheck.problems.constants.working import shown
+from proofcheck.problems.exact.algebra import compare
 from proofcheck.problems.model import Model
 
 Attempt = tuple[Estimate, Sentence] | None
@@ -88,7 +91,7 @@ def _indicator(point: Sequence[Expr], target: Sequence[Expr]) -> Expr:
 
 
 def _location_scale(model: Model, coupling: Coupling) -> Attempt:
-    """On the line, sharing the quantile is the best coupling. Coordinates that stand apart and stay put cost nothing."""
+    """On the line, sharing the quantile is the best coupling. Independent coordinates that stay put are free."""
     if len(coupling.points) > 1:
         return None
     moving = [coordinate for coordinate in coupling.points[0] if coordinate.has(*model.theta)]
@@ -136,8 +139,11 @@ def _location_scale(model: Model, coupling: Coupling) -> Attempt:
         ):
             lengths = (square_root(slopes.row(i).dot(slopes.row(i))) for i in range(2))
             return found | supremum(mean_absolute(*lengths, family), region, generic)
-        along_axes = (supremum(mean_absolute(*column, family), region, generic) for column in columns)
-        return Estimate((found | largest(along_axes, model.assumptions)).lower, UNBOUNDED)
+        cut = symbol("cut'")
+        mass, moment, cuts = split_moments(cut, family)
+        square = sympy.Add(*((a * mass + b * moment) ** 2 for a, b in columns))
+        region = Cell((cut,), (cut,), cuts).beside(region)
+        return found | supremum(square, region, generic).map(square_root)
 
     found = largest(map(speed, domain_cells(model)), model.assumptions)
     around = _convex_cover(model)
@@ -156,8 +162,22 @@ def _means(model: Model, coupling: Coupling) -> Attempt:
     known = [sympy.expand_mul(mean) for mean in means if mean is not None]
     if not known:
         return None
-    sentence = ("W₁ is at least the distance between the means of the data", *shown(", ", known), ".")
-    return Estimate(_lipschitz(known, model).lower, UNBOUNDED), sentence
+    estimate, sentence = _lipschitz(known, model), shown(", ", known)
+    if len(known) == len(means) and _is_monotone(model, coupling):
+        return estimate, ("Every sample moves the same way, so W₁ is the distance between the means", *sentence, ".")
+    return Estimate(estimate.lower, UNBOUNDED), ("W₁ is at least the distance between the means", *sentence, ".")
+
+
+def _is_monotone(model: Model, coupling: Coupling) -> bool:
+    """Whether a model on the line moves just one coordinate, and in one direction whatever the noise."""
+    moving = {i for point in coupling.points for i, value in enumerate(point) if value.has(*model.theta)}
+    if len(model.theta) > 1 or len(moving) != 1 or sympy.Tuple(*coupling.weights).has(*model.theta):
+        return False
+    (index,), (theta,) = moving, model.theta
+    later = {theta: primed(theta)}
+    given = And(coupling.given, model.domain.xreplace(later), theta < later[theta], coupling.range())
+    changes = [point[index].xreplace(later) - point[index] for point in coupling.points]
+    return any(implies(given, And(*(compare(change, way) for change in changes))) for way in (">=", "<="))
 
 
 def _shared_noise(model: Model, coupling: Coupling) -> Attempt:

@@ -8,9 +8,11 @@ from sympy import Expr, Matrix
 from sympy.logic.boolalg import Boolean
 
 from proofcheck.language.symbolic import symbol
+from proofcheck.problems.constants.climb import Region
 from proofcheck.problems.constants.estimate import Estimate, largest
 from proofcheck.problems.constants.logic import branches, innermost_choice
-from proofcheck.problems.constants.supremum import Region, supremum
+from proofcheck.problems.constants.supremum import supremum
+from proofcheck.problems.exact.algebra import factors
 
 MAX_SYMBOLIC_SIZE = 4
 
@@ -67,6 +69,10 @@ def eigenvalues(block: Matrix) -> list[Expr] | None:
         return [_largest_root(block)]
     if block.rows > 2 and (found := _shifted_rank_one(block) or _scaled(block)):
         return found
+    if block.rows == 2:  # Unless the root can be drawn, a sum of squares shows that it is real.
+        square = ((block[0, 0] - block[1, 1]) / 2) ** 2 + block[0, 1] * block[1, 0]
+        if any(power % 2 and part.free_symbols for part, power in factors(square)[1]):
+            return [block.trace() / 2 + sympy.sqrt(square)]
     return _by_factoring(block) if block.rows <= MAX_SYMBOLIC_SIZE else None
 
 

@@ -81,7 +81,7 @@ def _analytic(
         return three
 
     def contracts(bends: Cases, betas: Cases, epsilons: Cases) -> Boolean:
-        betas, epsilons = (pruned(cases, given) for cases in (betas, epsilons))
+        betas, epsilons = (tuple((c, tidied(v, given)) for c, v in pruned(cases, given)) for cases in (betas, epsilons))
         products = [(And(c, d), b * e) for c, b in betas for d, e in epsilons if oo not in (b, e)]
         return And(*(Or(negated(condition), exceeds(-product, bends)) for condition, product in products))
 

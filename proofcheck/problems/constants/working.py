@@ -6,12 +6,13 @@ import sympy
 from sympy import Expr, Symbol
 
 from proofcheck.problems.constants.cells import Cell, support_cells
+from proofcheck.problems.constants.climb import Region
 from proofcheck.problems.constants.estimate import Estimate, as_expression
 from proofcheck.problems.constants.kinks import flattened
 from proofcheck.problems.constants.lipschitz import derivative, jacobian
 from proofcheck.problems.constants.logic import BRANCHING
 from proofcheck.problems.constants.results import Sentence
-from proofcheck.problems.constants.supremum import Region, supremum
+from proofcheck.problems.constants.supremum import supremum
 from proofcheck.problems.model import Model
 
 _MOST_ENTRIES = 9
