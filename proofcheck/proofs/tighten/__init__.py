@@ -1,0 +1,1 @@
+"""Steps that are semidefinite programs, and their best constants."""

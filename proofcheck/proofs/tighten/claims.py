@@ -1,0 +1,105 @@
+"""A claim with one scalar left open, and what the two checkers must accept for a bound on it to stand."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+
+from proofcheck.language import tree
+from proofcheck.language.errors import EngineError
+from proofcheck.language.proof import Proof
+from proofcheck.language.tree import TRUE, Abbreviation, Compare, Name, Node, Sort
+from proofcheck.proofs.certificate import Certificate, Refutation, trimmed
+from proofcheck.proofs.counterexample import counterexample
+from proofcheck.proofs.results import Counterexample
+from proofcheck.proofs.sequent import Sequent
+from proofcheck.proofs.tighten.forms import OutOfScope
+from proofcheck.proofs.trusted.facts import make_sequent, names_of, standing_facts
+from proofcheck.proofs.trusted.kernel import Rejected, check_certificate
+from proofcheck.proofs.trusted.witness import Witness
+
+
+@dataclass(frozen=True)
+class OpenClaim:
+    """The claim's margin, its larger side minus its smaller, is affine in the scalar, which occurs nowhere else."""
+
+    proof: Proof
+    premises: Mapping[str, Node]
+    claim: Node
+    scalar: Name
+
+    def __post_init__(self) -> None:
+        name, claim = self.scalar.name, self.claim
+        for fact in standing_facts(self.proof):
+            if self.scalar in names_of(fact.condition):
+                raise OutOfScope(f"it has `{name}`, which may occur only in the last claim. Use another name.", fact)
+        if self.scalar not in names_of(claim):
+            raise OutOfScope(f"`{name}` does not occur in it. Write it as `... <= {name}*(...)`.")
+        if not isinstance(claim, Compare) or claim.relation not in ("<=", ">=") or claim.left.sort is Sort.VECTOR:
+            raise OutOfScope(f"it must be one comparison that is not strict. Write it as `... <= {name}*(...)`.")
+        if self._degree() != 1:
+            mend = f"Write it as `... <= {name}*(...)`, and let `{name}` stand for the whole factor."
+            raise OutOfScope(f"`{name}` is not a plain factor in it. {mend}")
+
+    def _degree(self) -> int:
+        """Of the claim as a polynomial in the scalar; at least 2 if it is none."""
+        degrees: dict[Node, int] = {}
+        for node in tree.walk(self.claim):
+            inner = [degrees[child] for child in node.children]
+            if isinstance(node, tree.Sum | tree.Negation | Abbreviation | Compare):
+                degrees[node] = max(inner)
+            elif isinstance(node, tree.Product) and node.sort is Sort.SCALAR:
+                degrees[node] = sum(inner)
+            elif isinstance(node, tree.Quotient) and not inner[1]:
+                degrees[node] = inner[0]
+            else:
+                degrees[node] = 2 if any(inner) else int(node is self.scalar)
+        return degrees[self.claim]
+
+    @cached_property
+    def sequent(self) -> Sequent:
+        return make_sequent(self.proof, self.premises, self.claim)
+
+    def at(self, value: Fraction) -> Compare:
+        claim = tree.substitute(self.claim, {self.scalar: Abbreviation(self.scalar.name, tree.Const(value))})
+        assert isinstance(claim, Compare)
+        return claim
+
+    def margin(self, value: Fraction) -> Node:
+        claim = self.at(value)
+        return tree.minus(claim.right, claim.left) if claim.relation == "<=" else tree.minus(claim.left, claim.right)
+
+    def proved_at(self, value: Fraction, refutation: Refutation) -> Certificate:
+        certificate = trimmed(Certificate(Sequent(self.sequent.facts, self.at(value)), (refutation,)))
+        try:
+            check_certificate(certificate.sequent, certificate.refutations)
+        except Rejected as reason:
+            raise EngineError(f"the checker rejected a certificate: {reason}") from None
+        return certificate
+
+    def refuted_under(self, value: Fraction, witness: Witness) -> Counterexample | None:
+        """The witness, if it breaks the claim at every smaller value. It may not: finders overlook `!=`.
+
+        The checker confirms that the margin is at most 0 at the value, and that 1 lower it is negative and no larger.
+        Being affine, it is then negative all the way down.
+        """
+        claim = self.at(value)
+        strict = Compare(claim.relation[0], claim.left, claim.right)
+        escapes = tree.Or((strict, self.at(value - 1), Compare(">", self.margin(value - 1), self.margin(value))))
+        scalars = tuple(scalar for scalar in self.proof.scalars if scalar.node is not self.scalar)
+        with suppress(EngineError):
+            found = counterexample(replace(self.proof, scalars=scalars), self.premises, escapes, witness)
+            return found.broken and replace(found, broken=found.broken.children[0])
+        return None
+
+    @property
+    def holds_at_every_value(self) -> Node:
+        """A condition that says so."""
+        zero, one = Fraction(0), Fraction(1)
+        return tree.And((self.at(zero), Compare("==", self.margin(zero), self.margin(one))))
+
+
+def freed(proof: Proof, scalar: Name) -> Proof:
+    """Without the scalar's own condition, such as `> 0`."""
+    return replace(proof, scalars=tuple(replace(s, condition=TRUE) if s.node is scalar else s for s in proof.scalars))

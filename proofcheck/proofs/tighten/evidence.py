@@ -1,0 +1,115 @@
+"""A frame's exact solutions, written as the certificates and witnesses that the checkers read."""
+
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from math import isqrt
+
+import numpy as np
+import sympy
+from flint import fmpq
+from sympy.solvers.diophantine.diophantine import sum_of_four_squares
+
+from proofcheck.language import tree
+from proofcheck.language.tree import Node, conjuncts, negated
+from proofcheck.proofs import certificate as rule
+from proofcheck.proofs.tighten import rational
+from proofcheck.proofs.tighten.frame import Frame
+from proofcheck.proofs.tighten.rounding import Combination, Point
+from proofcheck.proofs.trusted.polynomial import as_fraction, content
+from proofcheck.proofs.trusted.witness import Exact, Witness
+
+Term = tuple[fmpq, rule.Derivation]
+_SHORT = 10**4  # a root of a fraction this short reads better than more dimensions
+_FEW_FORMS = 40  # and with so few forms, the checker can afford roots
+
+
+def terms(frame: Frame, found: Combination, extra: Sequence[rule.Derivation | None] = ()) -> list[Term]:
+    """Derivations with weights that add up to 0, the squares last. `extra` are those of the frame's extra forms."""
+    program = frame.program
+    derivations = [*(row.derivation for row in frame.rows), *extra]
+    pairs = zip(abs(found.multipliers * frame.shrink), derivations, strict=False)
+    listed = [(weight, derivation) for weight, derivation in pairs if weight and derivation]
+    nodes = [program.reader.nodes[frame.numbers[at]] for at in (*frame.zero_basis, *frame.basis)]
+    zeros = len(frame.zero_basis)
+    for at, node, partner in zip(frame.zero_basis, nodes, found.partners, strict=False):
+        if any(partner):
+            size, other = _combined([*partner[:zeros], *partner[zeros:] / frame.stretch], nodes)
+            listed.append((size, rule.Orthogonal(node, other, program.zeros[frame.numbers[at]])))
+    for weight, coordinates in found.squares:
+        size, base = _combined(coordinates / frame.stretch, nodes[zeros:])
+        listed.append((weight * size**2, rule.Square(base)))
+    return listed
+
+
+def _combined(coefficients: Iterable[fmpq], nodes: Sequence[Node]) -> tuple[fmpq, Node]:
+    """A combination, as a positive number times one with coprime whole coefficients."""
+    pairs = [(coefficient, node) for coefficient, node in zip(coefficients, nodes, strict=True) if coefficient]
+    size = content(coefficient for coefficient, _ in pairs)
+    parts = [(x > 0, tree.times(tree.const(int(abs(x) / size)), node)) for x, node in pairs]
+    return size, tree.plus(*(part if positive else tree.Negation(part) for positive, part in parts))
+
+
+def contradiction(listed: Sequence[Term]) -> rule.Refutation:
+    weights = tuple(as_fraction(weight) for weight, _ in listed)
+    return rule.Contradiction(rule.Added(weights, tuple(derivation for _, derivation in listed)))
+
+
+def refutation(frame: Frame, found: Combination, *extra: rule.Derivation | None) -> rule.Refutation:
+    """The combination, behind those of the program's lemmas that it needs."""
+    rest = contradiction(terms(frame, found, extra))
+    needed = rule.relied_on(rest) if frame.program.lemmas else set()
+    for condition, proof in reversed(frame.program.lemmas):
+        if condition in needed:
+            needed = (needed - {condition}) | (rule.relied_on(proof) - set(conjuncts(negated(condition))))
+            rest = rule.Lemma(condition, proof, rest)
+    return rest
+
+
+def unknowns(frame: Frame, point: Point) -> dict[tuple[int, ...], fmpq]:
+    """Values of the program's scalar unknowns, and of its constant 1, that give the point's scalars."""
+    solution = rational.solve(frame.parts[frame.pivots], (point.scalars / frame.shrink[frame.pivots])[:, None])
+    assert solution is not None, "the pivots are independent"
+    return dict(zip(frame.unknowns, solution[:, 0], strict=True))
+
+
+def witness(frame: Frame, point: Point) -> Witness | None:
+    """None if a strict hypothesis holds only as an equation, or the constant 1 is 0."""
+    if any(row.strict and not value for row, value in zip(frame.rows, point.values, strict=False)):
+        return None
+    reader, scalars = frame.program.reader, unknowns(frame, point)
+    sides = np.concatenate([rational.zeros(len(frame.zero_basis), len(point.weights)), point.vectors])
+    sides[len(frame.zero_basis) :] *= frame.stretch[:, None]
+    atoms = rational.solve(frame.expansions[[*frame.zero_basis, *frame.basis]], sides)
+    assert atoms is not None, "the basis is independent"
+    columns = [k for k, column in enumerate(atoms[list(reader.atoms.values())].T) if any(column)]
+    leading = next((x for k in columns for x in atoms[:, k] if x), fmpq(1))
+    unit = scalars.get(()) or (point.weights[columns[0]] * leading**2 if columns else fmpq(1))
+    axes = []
+    for k in columns:
+        first = next(filter(None, atoms[:, k]))
+        roots = _roots(point.weights[k] * first**2 / unit, len(frame.forms) <= _FEW_FORMS)
+        axes += [[_exact(x * rational_part / first) * root for x in atoms[:, k]] for rational_part, root in roots]
+    values: dict[Node, Exact] = {
+        node: tuple(axis[position] for axis in axes) or (sympy.S.Zero,) for node, position in reader.atoms.items()
+    }
+    for node, number in reader.unknowns.items():
+        if not isinstance(node, tree.Call):
+            values[node] = _exact(scalars.get((number,), rational.ZERO) / unit)
+    return Witness(max(len(axes), 1), values)
+
+
+def _exact(value: fmpq | Fraction) -> Exact:
+    return sympy.Rational.from_coprime_ints(int(value.numerator), int(value.denominator))
+
+
+def _roots(square: fmpq, may_be_irrational: bool) -> list[tuple[fmpq, Exact]]:
+    """Numbers, each a fraction times 1 or a root, whose squares add up to this."""
+    if (root := rational.square_root(square)) is not None:
+        return [(root, sympy.S.One)]
+    rest, wholes = int(square.p * square.q), []
+    if may_be_irrational and rest < _SHORT:
+        return [(fmpq(1, square.q), sympy.sqrt(rest))]
+    while rest >= _SHORT**3:
+        wholes.append(isqrt(rest))
+        rest -= wholes[-1] ** 2
+    return [(fmpq(int(whole), square.q), sympy.S.One) for whole in (*wholes, *sum_of_four_squares(rest)) if whole]

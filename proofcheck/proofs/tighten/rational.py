@@ -1,0 +1,123 @@
+"""Exact linear algebra, on NumPy arrays of FLINT rationals, and the passage to and from floats."""
+
+from collections.abc import Iterable
+from math import frexp, isqrt
+from typing import Any
+
+import numpy as np
+from flint import fmpq, fmpq_mat
+from scipy.linalg import lapack
+
+from proofcheck.solvers.sdp import Array
+
+ZERO = fmpq(0)
+
+
+def array(entries: Iterable[Any], *shape: int) -> Array:
+    return np.fromiter(entries, object).reshape(shape or -1)
+
+
+def zeros(*shape: int) -> Array:
+    return np.full(shape, ZERO, object)
+
+
+def identity(size: int) -> Array:
+    return array((fmpq(i == j) for i in range(size) for j in range(size)), size, size)
+
+
+def matrix(entries: Array, kind: Any = fmpq_mat) -> Any:
+    return kind(*entries.shape, entries.ravel().tolist())
+
+
+def entries(flint_matrix: Any) -> Array:
+    return array(flint_matrix.entries(), flint_matrix.nrows(), flint_matrix.ncols())
+
+
+def times(left: Array, right: Array) -> Array:
+    return entries(matrix(left) * matrix(right))
+
+
+def floats(exact: Array) -> Array:
+    return np.array([int(x.p) / int(x.q) if x else 0.0 for x in exact.ravel().tolist()]).reshape(exact.shape)
+
+
+def power_of_two(exponent: int) -> fmpq:
+    return fmpq(1 << exponent) if exponent >= 0 else fmpq(1, 1 << -exponent)
+
+
+def rounded(values: Array, bits: int, sizes: Array | float) -> Array:
+    """To multiples of about size/2^bits."""
+    exponents = np.broadcast_to(np.frexp(sizes)[1] - bits, values.shape)
+    pairs = zip(np.rint(np.ldexp(values, -exponents)).ravel().tolist(), exponents.ravel().tolist(), strict=True)
+    return array((int(whole) * power_of_two(exponent) for whole, exponent in pairs), *values.shape)
+
+
+def exponent_of(size: float) -> int:
+    return frexp(size)[1] - 1 if size else 0
+
+
+def echelon(rows: Array) -> tuple[Array, list[int]]:
+    """The nonzero rows of the reduced echelon form, and their pivot columns."""
+    reduced, rank = matrix(rows).rref()
+    top, pivots, column = entries(reduced)[:rank], [], 0
+    for row in top:
+        while not row[column]:
+            column += 1
+        pivots.append(column)
+    return top, pivots
+
+
+def solve(left: Array, right: Array) -> Array | None:
+    """An x with left·x = right that uses the earliest columns it can, or None."""
+    top, pivots = echelon(np.concatenate([left, right], axis=1))
+    if pivots and pivots[-1] >= left.shape[1]:
+        return None
+    solution = zeros(left.shape[1], right.shape[1])
+    solution[pivots] = top[:, left.shape[1] :]
+    return solution
+
+
+def leading_columns(approximate: Array, tolerance: float = 1e-13) -> Array:
+    """Independent columns that span the others with small coefficients."""
+    if not approximate.size:
+        return np.zeros(0, int)
+    triangle, order = lapack.dgeqp3(approximate)[:2]
+    return np.asarray(order[: np.count_nonzero(abs(triangle.diagonal()) > tolerance)] - 1)
+
+
+def squares(symmetric: Array) -> list[tuple[fmpq, Array]] | None:
+    """Positive weights d and vectors v whose d·v·vᵀ add up to the matrix, or None if it is not semidefinite."""
+    rest, found = symmetric.copy(), []
+    for k, row in enumerate(rest):
+        support = np.flatnonzero(row[k:]) + k
+        if not len(support):
+            continue
+        if row[k] <= 0:
+            return None
+        vector = zeros(len(row))
+        vector[support] = row[support] / row[k]
+        found.append((row[k], vector))
+        for at, i in enumerate(support[1:], 1):
+            rest[i, support[at:]] -= vector[support[at:]] * row[i]
+    return found
+
+
+def simple_fraction(value: fmpq, error: fmpq) -> fmpq | None:
+    """A fraction within the error whose denominator is too small for that to be chance, if there is one."""
+    if abs(value) <= error:
+        return ZERO
+    numerator, denominator = int(value.p), int(value.q)
+    largest = isqrt(int((1 / (30 * error)).floor()))
+    p, q, earlier_p, earlier_q = 1, 0, 0, 1
+    while denominator:
+        whole, remainder = divmod(numerator, denominator)
+        if whole * q + earlier_q > max(largest, 1):
+            break
+        p, q, earlier_p, earlier_q = whole * p + earlier_p, whole * q + earlier_q, p, q
+        numerator, denominator = denominator, remainder
+    return fmpq(p, q) if abs(fmpq(p, q) - value) <= error else None
+
+
+def square_root(value: fmpq) -> fmpq | None:
+    root = fmpq(isqrt(abs(int(value.p))), isqrt(int(value.q)))
+    return root if root * root == value else None
