@@ -70,4 +70,5 @@ class Consistency:
                 answer = self._settle(others, deadline.within(2 * _GLANCE_SECONDS))
                 proved = answer if isinstance(answer, Proved) else proved
                 is_minimal &= answer is not None
-        return Contradictory(proved, is_minimal)
+        used = {name: hypotheses[name] for name in proved.premises if name in hypotheses}
+        return Contradictory(Question(self.proof, used, FALSE).second_opinion(proved, deadline), is_minimal)

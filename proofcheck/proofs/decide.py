@@ -9,7 +9,7 @@ from proofcheck.language.errors import EngineError
 from proofcheck.language.proof import Proof
 from proofcheck.language.tree import Node
 from proofcheck.proofs.certificate import Certificate, Refutation, trimmed
-from proofcheck.proofs.finders.certificates import find_certificate
+from proofcheck.proofs.finders.certificates import CertificateSearch
 from proofcheck.proofs.finders.combining import Effort
 from proofcheck.proofs.finders.relevance import selections
 from proofcheck.proofs.finders.witnesses import SAMPLINGS, Weights, WitnessSearch
@@ -17,6 +17,7 @@ from proofcheck.proofs.sequent import Sequent
 from proofcheck.proofs.smt.judge import z3_proves
 from proofcheck.proofs.trusted.facts import make_sequent, names_of
 from proofcheck.proofs.trusted.kernel import Rejected, check_certificate
+from proofcheck.proofs.trusted.polynomial import TooLarge
 from proofcheck.proofs.trusted.witness import Witness
 from proofcheck.solvers.deadline import Deadline
 
@@ -45,8 +46,8 @@ class Question:
         self.proof, self.premises, self.claim = proof, premises, claim
         self.needed = {name: premise for name, premise in premises.items() if name not in implied}
         self._selections = selections(premises, proof.assumptions, claim)
-        self._sequents: list[Sequent] = []
-        self._searches: dict[tuple[int, Weights], WitnessSearch] = {}
+        self._certificate_searches: list[CertificateSearch] = []
+        self._witness_searches: dict[tuple[int, Weights], WitnessSearch] = {}
 
     def settle(self, deadline: Deadline) -> Proved | Witness | None:
         return next(filter(None, self._attempts(deadline)), None)
@@ -54,36 +55,33 @@ class Question:
     def _attempts(self, deadline: Deadline) -> Iterator[Proved | Witness | None]:
         yield self._certify(Effort.QUICK, deadline.within(2 * _GLANCE_SECONDS))
         yield self.refute([1], deadline.within(_GLANCE_SECONDS))
-        yield self._ask_z3(deadline.within(_GLANCE_SECONDS), deadline)
-        yield self.refute([2], deadline.within(_GLANCE_SECONDS))
-        yield self._certify(Effort.SQUARES, deadline.within(deadline.seconds / 3))
-        yield self.refute(range(1, self._highest_dimension + 1), deadline.within(deadline.seconds / 4))
-        yield self._ask_z3(deadline.within(deadline.seconds / 2), deadline)
-        yield self._certify(Effort.DEEP, deadline.within(deadline.seconds / 2))
-        yield self.refute(range(1, self._highest_dimension + 1), deadline)
+        yield self._ask_z3(deadline.within(_GLANCE_SECONDS))
+        turn = deadline.seconds / 16
+        for effort in (Effort.THOROUGH, Effort.DEEP, Effort.DEEP):
+            yield self.refute(range(1, self._highest_dimension + 1), deadline.within(turn / 2))
+            yield self._certify(effort, deadline.within(2 * turn))
+            yield self._ask_z3(deadline.within(turn))
+            turn *= 2.5
 
-    def _each_sequent(self) -> Iterator[Sequent]:
-        yield from self._sequents
+    def _searches_by_size(self) -> Iterator[CertificateSearch]:
+        yield from self._certificate_searches
         for premises in self._selections:
-            self._sequents.append(make_sequent(self.proof, premises, self.claim))
-            yield self._sequents[-1]
+            self._certificate_searches.append(CertificateSearch(make_sequent(self.proof, premises, self.claim)))
+            yield self._certificate_searches[-1]
 
     def _certify(self, effort: Effort, deadline: Deadline) -> Proved | None:
-        for sequent in self._each_sequent():
-            is_last = sum(fact.kind == "premise" for fact in sequent.facts) == len(self.premises)
+        for search in self._searches_by_size():
+            is_last = sum(fact.kind == "premise" for fact in search.sequent.facts) == len(self.premises)
             share = deadline if is_last else deadline.within(deadline.seconds / 2)
-            if refutations := find_certificate(sequent, effort, share):
-                return certified(sequent, refutations)
+            if proved := certified(search.sequent, search.find(effort, share)):
+                return proved
         return None
 
-    def _ask_z3(self, deadline: Deadline, overall: Deadline) -> Proved | None:
-        sequents = list(self._each_sequent())
+    def _ask_z3(self, deadline: Deadline) -> Proved | None:
+        sequents = [search.sequent for search in self._searches_by_size()]
         for index, sequent in enumerate(sequents):
             if z3_proves(sequent, deadline.within(deadline.seconds / (len(sequents) - index))):
-                pruned = self._pruned(sequent, overall.within(2 * _GLANCE_SECONDS))
-                refutations = find_certificate(pruned, Effort.DEEP, overall.within(_SECOND_OPINION_SECONDS))
-                proved = certified(pruned, refutations) if refutations else Proved(pruned, None, by_z3=False)
-                return replace(proved, by_z3=True)
+                return Proved(sequent, None, by_z3=True)
         return None
 
     def _pruned(self, sequent: Sequent, deadline: Deadline) -> Sequent:
@@ -103,15 +101,15 @@ class Question:
             for dimension in dimensions
             for samples in SAMPLINGS[: None if is_random else 1]
             if dimension <= self._highest_dimension
-            and not ((known := self._searches.get((dimension, samples))) and known.is_exhausted)
+            and not ((known := self._witness_searches.get((dimension, samples))) and known.is_exhausted)
         ]
         for index, size in enumerate(sizes):
             if deadline.passed:
                 break
-            if size not in self._searches:
-                self._searches[size] = WitnessSearch(self.proof, self.needed, self.claim, *size)
-            share = deadline if index == len(sizes) - 1 else deadline.within(deadline.seconds / 2)
-            if witness := self._searches[size].find(share, readable):
+            if size not in self._witness_searches:
+                self._witness_searches[size] = WitnessSearch(self.proof, self.needed, self.claim, *size)
+            share = deadline.within(deadline.seconds / min(len(sizes) - index, 2.5))
+            if witness := self._witness_searches[size].find(share, readable):
                 return witness
         return None
 
@@ -128,21 +126,26 @@ class Question:
         return min(max(1, sum(1 + node.random for node in spanning)), 8)
 
     def second_opinion(self, proved: Proved, deadline: Deadline) -> Proved:
-        """Have Z3 decide a certified claim for itself. If it finds a witness instead, that is an error."""
-        if proved.by_z3 or proved.certificate is None:
-            return proved
+        """Add the verdict of whichever engine has not given one. A witness to a certified claim is an error."""
         deadline = deadline.within(_SECOND_OPINION_SECONDS)
-        if z3_proves(proved.sequent, deadline, proved.certificate.refutations):
+        if proved.certificate is None:
+            pruned = self._pruned(proved.sequent, deadline.within(deadline.seconds / 3))
+            refutations = CertificateSearch(pruned).find(Effort.DEEP, deadline)
+            return replace(certified(pruned, refutations) or replace(proved, sequent=pruned), by_z3=True)
+        if z3_proves(proved.sequent, deadline.within(deadline.seconds * 0.8), proved.certificate.refutations):
             return replace(proved, by_z3=True)
         if self.refute([1, 2], deadline.within(_GLANCE_SECONDS)):
             raise EngineError("a claim has both a certificate and a counterexample")
         return proved
 
 
-def certified(sequent: Sequent, refutations: tuple[Refutation, ...]) -> Proved:
+def certified(sequent: Sequent, refutations: tuple[Refutation, ...] | None) -> Proved | None:
+    """The proof, if the kernel accepts what a finder proposes."""
+    if refutations is None:
+        return None
     certificate = trimmed(Certificate(sequent, refutations))
     try:
         check_certificate(certificate.sequent, certificate.refutations)
-    except Rejected as reason:
-        raise EngineError(f"the checker rejected a certificate: {reason}") from None
+    except (Rejected, TooLarge):
+        return None
     return Proved(certificate.sequent, certificate, by_z3=False)

@@ -12,6 +12,7 @@ from proofcheck.proofs.certificate import Certificate
 Status = Literal["proved", "conditional", "undecided", "vacuous", "refuted"]
 STATUSES: tuple[Status, ...] = get_args(Status)  # from best to worst
 EXIT_CODES = {"proved": 0, "conditional": 3, "undecided": 3, "vacuous": 1, "refuted": 1}
+STEP_TIMEOUTS = 2  # a step is many questions to solvers, which share this many times the timeout
 Values = dict[Node, Number | tuple[Number, ...]]  # of each name, f(x) and grad(f, x)
 
 

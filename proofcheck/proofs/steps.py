@@ -8,7 +8,7 @@ from proofcheck.language.tree import Node
 from proofcheck.proofs.consistency import Consistency, Contradictory
 from proofcheck.proofs.counterexample import counterexample
 from proofcheck.proofs.decide import Proved, Question
-from proofcheck.proofs.results import Status, StepResult
+from proofcheck.proofs.results import STEP_TIMEOUTS, Status, StepResult
 from proofcheck.proofs.trusted.witness import Witness
 from proofcheck.solvers.deadline import Deadline
 
@@ -30,7 +30,7 @@ class StepChecker:
         premises = {name: self._statement(name) for name in names}
         implied = {name for name in proved_steps if name in premises} if step.using is None else set()
         question = Question(self.proof, premises, step.claim, implied)
-        answer = question.settle(Deadline.after(self.seconds))
+        answer = question.settle(Deadline.after(STEP_TIMEOUTS * self.seconds))
         if isinstance(answer, Witness):
             found = counterexample(self.proof, question.needed, step.claim, answer)
             yield StepResult(step, "refuted", ("sympy",), counterexample=found)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from proofcheck.language.limits import DEFAULT_TIMEOUT
 from proofcheck.language.proof import Proof
-from proofcheck.proofs.results import ProofResult, Status, StepResult
+from proofcheck.proofs.results import STEP_TIMEOUTS, ProofResult, Status, StepResult
 from proofcheck.solvers import worker
 
 _GRACE_SECONDS = 2.0  # for checking what was found at the last moment
@@ -16,14 +16,13 @@ def verify_proof(
     proof: Proof, timeout: float = DEFAULT_TIMEOUT, progress: Callable[[str], None] | None = None
 ) -> ProofResult:
     results: list[StepResult] = []
+    limit = STEP_TIMEOUTS * timeout + _GRACE_SECONDS
     while len(results) < len(proof.steps):
         latest = None
         _announce(proof, len(results), progress)
         statuses = [result.status for result in results]
         try:
-            with closing(
-                worker.stream(_check_steps, proof, statuses, timeout, seconds=timeout + _GRACE_SECONDS)
-            ) as news:
+            with closing(worker.stream(_check_steps, proof, statuses, timeout, seconds=limit)) as news:
                 for result in news:
                     if result is None and latest is not None:
                         results.append(latest)

@@ -7,7 +7,9 @@ from typing import Any
 import highspy
 import numpy as np
 from flint import fmpq, fmpq_mat
+from numpy.typing import NDArray
 
+Array = NDArray[Any]
 Column = Mapping[Any, fmpq]  # its nonzero entries, by row
 
 
@@ -15,52 +17,53 @@ def cancelling_weights(
     columns: Sequence[Column], counts: Sequence[bool], costs: Sequence[float], seconds: float
 ) -> dict[int, fmpq] | None:
     """Positive weights under which some of the columns add up to zero, one at least being a column that `counts`."""
-    useful = _without_dead_ends(columns)
-    if not any(counts[index] for index in useful):
-        return None
-    guess = _approximate([columns[i] for i in useful], [counts[i] for i in useful], [costs[i] for i in useful], seconds)
-    support = [useful[index] for index in guess]
-    return _exactly(columns, support, counts) if support else None
-
-
-def _without_dead_ends(columns: Sequence[Column]) -> list[int]:
-    """A row whose entries all have one sign rules out its columns, and that may rule out more."""
-    sides: dict[tuple[Hashable, bool], set[int]] = {}
-    keys = [[(row, entry > 0) for row, entry in column.items()] for column in columns]
-    for index, own in enumerate(keys):
-        for key in own:
-            sides.setdefault(key, set()).add(index)
-    alive = set(range(len(columns)))
-    doomed = [key for key in sides if (key[0], not key[1]) not in sides]
-    while doomed:
-        for index in list(sides.get(doomed.pop(), ())):
-            alive.remove(index)
-            for key in keys[index]:
-                sides[key].remove(index)
-                if not sides[key]:
-                    doomed.append((key[0], not key[1]))
-    return sorted(alive)
-
-
-def _approximate(columns: list[Column], counts: list[bool], costs: list[float], seconds: float) -> list[int]:
-    """The columns of a cheapest solution in floating point."""
     numbering: dict[Hashable, int] = {}
     rows = np.array([numbering.setdefault(row, len(numbering)) for column in columns for row in column], dtype=np.int32)
     owners = np.repeat(np.arange(len(columns)), [len(column) for column in columns])
-    entries = [(int(entry.p), int(entry.q)) for column in columns for entry in column.values()]
-    sizes = np.array([log2(abs(p)) - log2(q) for p, q in entries])
-    for groups in (owners, rows) * 8:  # balance the sizes, since HiGHS takes a tiny entry for zero
-        sizes -= (np.bincount(groups, sizes) / np.maximum(np.bincount(groups), 1))[groups] if entries else 0
-    values = np.array([1.0 if p > 0 else -1.0 for p, _ in entries]) * np.exp2(np.clip(sizes, -40, 40))
+    entries = np.array([entry for column in columns for entry in column.values()], dtype=object)
+    positive = (entries > fmpq(0)).astype(bool)
+    alive = _without_dead_ends(rows, owners, positive, len(columns))
+    useful, kept = np.flatnonzero(alive), alive[owners]
+    counted = np.array(counts)[useful]
+    if not counted.any():
+        return None
+    rows, owners = np.unique(rows[kept], return_inverse=True)[1].astype(np.int32), np.searchsorted(useful, owners[kept])
+    values = np.where(positive[kept], 1.0, -1.0) * _balanced_sizes(rows, owners, entries[kept])
+    support = useful[_cheapest(rows, owners, values, counted, np.array(costs, dtype=float)[useful], seconds)].tolist()
+    return _exactly(columns, support, counts) if support else None
 
+
+def _without_dead_ends(rows: Array, owners: Array, positive: Array, count: int) -> Array:
+    """Which columns can take part. A row whose entries all have one sign rules out its columns, and that more."""
+    alive, sides = np.ones(count, dtype=bool), 2 * rows + positive
+    while True:
+        present = np.bincount(sides, minlength=2 * rows.max(initial=0) + 2)
+        doomed = owners[present[sides ^ 1] == 0]
+        if not len(doomed):
+            return alive
+        alive[doomed] = False
+        sides, owners = sides[alive[owners]], owners[alive[owners]]
+
+
+def _balanced_sizes(rows: Array, owners: Array, entries: Array) -> Array:
+    """The entries' sizes once rows and columns are rescaled, since HiGHS takes a tiny entry for zero."""
+    sizes = np.array([log2(abs(int(entry.p))) - log2(int(entry.q)) for entry in entries])
+    for groups in (owners, rows) * 8 if len(entries) else ():
+        sizes -= (np.bincount(groups, sizes) / np.maximum(np.bincount(groups), 1))[groups]
+    return np.asarray(np.exp2(np.clip(sizes, -40, 40)))
+
+
+def _cheapest(rows: Array, owners: Array, values: Array, counts: Array, costs: Array, seconds: float) -> list[int]:
+    """The columns of a cheapest solution in floating point."""
+    height, width = int(rows.max(initial=-1)) + 1, len(costs)
     solver = highspy.Highs()
     for option, value in (("output_flag", False), ("time_limit", max(seconds, 0.01)), ("solver", "simplex")):
         solver.setOptionValue(option, value)
-    zeros, none = np.zeros(len(numbering)), np.zeros(0, dtype=np.int32)
-    solver.addRows(len(numbering), zeros, zeros, 0, none, none, np.zeros(0))
-    starts = np.searchsorted(owners, np.arange(len(columns))).astype(np.int32)
-    bounds = np.zeros(len(columns)), np.full(len(columns), highspy.kHighsInf)
-    solver.addCols(len(columns), np.array(costs, dtype=float), *bounds, len(values), starts, rows, values)
+    zeros, none = np.zeros(height), np.zeros(0, dtype=np.int32)
+    solver.addRows(height, zeros, zeros, 0, none, none, np.zeros(0))
+    starts = np.searchsorted(owners, np.arange(width)).astype(np.int32)
+    bounds = np.zeros(width), np.full(width, highspy.kHighsInf)
+    solver.addCols(width, costs, *bounds, len(values), starts, rows, values)
     counted = np.flatnonzero(counts).astype(np.int32)
     solver.addRow(1.0, 1.0, len(counted), counted, np.ones(len(counted)))
     solver.run()

@@ -5,7 +5,6 @@ translation has an arbitrary value: add `defined(tree)` to say that it is not. e
 free variables, so `unsat` always carries over to the trees, but a model has to be checked if `exact` is False.
 """
 
-import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -18,10 +17,12 @@ from proofcheck.language import tree
 from proofcheck.language.folding import rational_value
 from proofcheck.language.symbolic import symbol, to_sympy
 from proofcheck.language.tree import Node
+from proofcheck.solvers.deadline import Deadline
 from proofcheck.solvers.exponentials import exponential_facts
 from proofcheck.solvers.terms import Term
 
 z3.set_param("memory_max_size", 4096)
+_TURNS = (0, None, 4, 2, 1, 3)  # nlsat's ways to order the variables; None is the SMT core
 
 
 class Translator:
@@ -137,24 +138,27 @@ class Answer:
 
 
 def check(formulas: Sequence[z3.BoolRef], seconds: float) -> Answer:
-    """Whether the formulas can hold together. Z3's two methods suit different problems, so they take turns."""
-    deadline, turn = time.monotonic() + seconds, 0.25
-    for attempt in range(64):
-        remaining = deadline - time.monotonic()
-        if remaining <= 0:
+    """Whether the formulas can hold together. Z3's methods suit different problems, so they take turns."""
+    deadline, turn = Deadline.after(seconds), max(seconds / 4, 0.25)
+    whole = z3.And(*formulas, True)
+    for ordering in _TURNS:
+        if deadline.passed:
             break
-        solver = z3.Tactic("qfnra-nlsat").solver() if attempt % 2 == 0 else z3.SimpleSolver()
-        solver.set(timeout=max(1, round(1000 * min(turn, remaining))), ctrl_c=False)
-        if attempt >= 2 and attempt % 2 == 0:
-            solver.set(variable_ordering_strategy=(attempt // 2) % 6)
-        z3.Z3_solver_assert(solver.ctx.ref(), solver.solver, z3.And(*formulas, True).as_ast())
+        if ordering is None:  # linear reasoning with lemmas about products; its own call of nlsat ignores the timeout
+            solver = z3.SimpleSolver()
+            solver.set("arith.nl.nra", False, "arith.nl.grobner", False)
+        else:
+            solver = z3.Tactic("qfnra-nlsat").solver()
+            solver.set(variable_ordering_strategy=ordering)
+        share = min(turn / 3 if ordering is None else turn, deadline.seconds)
+        solver.set(timeout=max(1, round(1000 * share)), ctrl_c=False)
+        z3.Z3_solver_assert(solver.ctx.ref(), solver.solver, whole.as_ast())
         try:
             verdict = solver.check()
         except z3.Z3Exception:  # out of memory
             break
         if verdict != z3.unknown:
             return Answer("sat", solver.model()) if verdict == z3.sat else Answer("unsat")
-        turn *= 1.5 if attempt % 2 else 1
     return Answer("unknown")
 
 

@@ -119,7 +119,7 @@ class _Writer:
 
     def _search(self, part: Node, fact: Fact) -> None:
         """The last resort, as when log(x/y) + log(y) = log(x) needs a denominator cancelled."""
-        from proofcheck.proofs.finders.certificates import find_certificate
+        from proofcheck.proofs.finders.certificates import CertificateSearch
         from proofcheck.proofs.finders.combining import Effort
         from proofcheck.solvers.deadline import Deadline
 
@@ -129,7 +129,7 @@ class _Writer:
             own = (node for node in tree.walk(instance.condition) if isinstance(node, Compare))
             if wanted and any(self._alike(node, wish) for node in own for wish in wanted):
                 facts = tuple(Fact("premise", "", condition) for condition in (negated(part), instance.condition))
-                if found := find_certificate(Sequent(facts, FALSE), Effort.QUICK, deadline):
+                if found := CertificateSearch(Sequent(facts, FALSE)).find(Effort.QUICK, deadline):
                     self._know(instance)
                     self.lemmas[part] = found[0]
                     return

@@ -1,5 +1,7 @@
 """The search for a certificate: split on each `or`, and refute the comparisons of each case."""
 
+from collections.abc import Hashable
+
 from proofcheck.language.tree import Call, Compare, Node, Or, conjuncts, negated, walk
 from proofcheck.proofs import certificate as rule
 from proofcheck.proofs.finders.combining import Combiner, Effort
@@ -11,36 +13,45 @@ from proofcheck.proofs.trusted.polynomial import TooLarge
 from proofcheck.solvers.deadline import Deadline
 
 Context = dict[Node, bool]  # as in the kernel
+Cases = dict[Hashable, tuple[Lemmas, Combiner]]
 
 
-def find_certificate(sequent: Sequent, effort: Effort, deadline: Deadline) -> tuple[rule.Refutation, ...] | None:
-    """Refutations for the kernel to check, or None."""
-    facts = [fact for fact in sequent.facts if fact.rule != "congruence" or effort > Effort.QUICK]
-    facts.sort(key=lambda fact: fact.kind != "premise")  # the author's own case splits come first
-    context = {part: True for fact in facts for part in conjuncts(fact.condition)}
-    make, refutations = Rows(), []
-    for goal in sequent.goals:
-        try:
-            refutation = _Search(make, effort, deadline).prove(context, goal)
-        except TooLarge:
-            return None
-        if refutation is None:
-            return None
-        refutations.append(refutation)
-        context |= dict.fromkeys(conjuncts(goal), True)
-    return tuple(refutations)
+class CertificateSearch:
+    """It remembers its work, so that a second call with more time or effort resumes the first."""
+
+    def __init__(self, sequent: Sequent) -> None:
+        self.sequent = sequent
+        self._make = Rows()
+        self._cases: Cases = {}
+
+    def find(self, effort: Effort, deadline: Deadline) -> tuple[rule.Refutation, ...] | None:
+        """Refutations for the kernel to check, or None."""
+        facts = [fact for fact in self.sequent.facts if fact.rule != "congruence" or effort > Effort.QUICK]
+        facts.sort(key=lambda fact: fact.kind != "premise")  # the author's own case splits come first
+        context = {part: True for fact in facts for part in conjuncts(fact.condition)}
+        refutations = []
+        for goal in self.sequent.goals:
+            try:
+                refutation = _Tableau(self._make, self._cases, effort, deadline).prove(context, goal)
+            except TooLarge:
+                return None
+            if refutation is None:
+                return None
+            refutations.append(refutation)
+            context |= dict.fromkeys(conjuncts(goal), True)
+        return tuple(refutations)
 
 
-class _Search:
-    def __init__(self, make: Rows, effort: Effort, deadline: Deadline) -> None:
-        self.make, self.effort, self.deadline = make, effort, deadline
+class _Tableau:
+    def __init__(self, make: Rows, cases: Cases, effort: Effort, deadline: Deadline) -> None:
+        self.make, self.cases, self.effort, self.deadline = make, cases, effort, deadline
         self._closed: dict[Node, rule.Refutation | None] = {}  # many splits share a case, such as a guard
 
     def prove(self, context: Context, goal: Node) -> rule.Refutation | None:
         """What a case split shows holds only for the sample at hand. So where one case alone is possible, it becomes
         a lemma before any split, and can be averaged."""
         lemmas = []
-        glance = _Search(self.make, Effort.GLANCE, self.deadline)
+        glance = _Tableau(self.make, self.cases, Effort.GLANCE, self.deadline)
         for condition in list(context) if _has_mean(goal) else ():
             if isinstance(condition, Or) and condition.random and _is_open(condition, context):
                 case = condition.parts[-1]
@@ -64,6 +75,17 @@ class _Search:
         open_splits = [condition for condition in context if _is_open(condition, context)]
         if first := next((condition for condition in open_splits if condition in focus), None):
             return self._split(context, first, focus)
+        lemmas, combiner = self._prepared(context, focus)
+        split = next((condition for condition in open_splits if not self._is_settled(condition, lemmas)), None)
+        for effort in [Effort.GLANCE] if split else list(Effort)[: self.effort + 1]:
+            if row := combiner.contradiction(effort, self.deadline):
+                return lemmas.around(rule.Contradiction(row.derivation))
+        return split and self._split(context, split, focus)
+
+    def _prepared(self, context: Context, focus: set[Node]) -> tuple[Lemmas, Combiner]:
+        key = frozenset(context.items()), frozenset(focus)
+        if key in self.cases:
+            return self.cases[key]
         known = [
             condition for condition in context if isinstance(condition, Compare) and not rule.alternatives(condition)
         ]
@@ -72,11 +94,9 @@ class _Search:
         add_norm_lemmas(lemmas, given)
         terms = list(walk(*sorted(known, key=lambda condition: condition not in focus)))
         combiner = Combiner(self.make, lemmas.rows, terms, lemmas.signs)
-        split = next((condition for condition in open_splits if not self._is_settled(condition, lemmas)), None)
-        for effort in [Effort.GLANCE] if split else list(Effort)[: self.effort + 1]:
-            if row := combiner.contradiction(effort, self.deadline):
-                return lemmas.around(rule.Contradiction(row.derivation))
-        return split and self._split(context, split, focus)
+        if not self.deadline.passed:
+            self.cases[key] = lemmas, combiner
+        return lemmas, combiner
 
     def _is_settled(self, condition: Node, lemmas: Lemmas) -> bool:
         """A denominator whose sign is known need not be split on."""

@@ -18,7 +18,8 @@ from proofcheck.solvers.deadline import Deadline
 Matrix = NDArray[np.float64]
 Element = tuple[Monomial, int | None]  # a monomial, times a vector atom or by itself
 _LARGEST_BLOCK = 40
-_MOST_ENTRIES = 6000
+_MOST_ENTRIES = 3000
+_HIGHEST_RANK_TO_BLEND = 12
 _ROUNDINGS = ((1e-3, 12), (1e-4, 200), (1e-6, 10**4), (0.0, 10**7))  # eigenvalue taken as zero, largest denominator
 
 
@@ -44,6 +45,8 @@ def with_squares(products: Products, columns: list[Column], level: Level, deadli
         proposed = []
         for block, matrix in zip(blocks, matrices, strict=True):
             for direction in _directions(matrix, threshold, denominator):
+                if deadline.passed:
+                    return None
                 factors = (*block.factors, products.pool.make.square(_combination(lifting, block.basis, direction)))
                 proposed.append(Column(lifting.product(factor.polynomial for factor in factors), factors))
         if found := products.contradiction([*columns, *proposed], deadline):
@@ -173,7 +176,9 @@ def _directions(matrix: Matrix, threshold: float, denominator: int) -> list[tupl
             for k in range(len(matrix))
         )
 
-    blends = [a + sign * b for a, b in combinations(factor, 2) for sign in (1, -1)]
+    blends = [
+        a + sign * b for a, b in combinations(factor, 2) for sign in (1, -1) if len(factor) <= _HIGHEST_RANK_TO_BLEND
+    ]
     return list(dict.fromkeys([*map(tuple, basis), *map(mixed, [*factor, *blends])]))
 
 

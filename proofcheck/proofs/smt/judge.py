@@ -7,6 +7,8 @@ whatever suggests them, and Z3 proves each averaged statement for itself, so its
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 
+import z3
+
 from proofcheck.language import tree
 from proofcheck.language.definedness import defined
 from proofcheck.language.tree import Compare, Node, Sort, all_of, any_of, call, negated, squared, times
@@ -19,6 +21,7 @@ from proofcheck.solvers.smt import check
 
 _MOST_TO_PAIR = 8
 _HIGHEST_RANK = 12
+_FIRST_TURN_SECONDS = 0.3
 
 
 def z3_proves(sequent: Sequent, deadline: Deadline, refutations: Sequence[rule.Refutation] = ()) -> bool:
@@ -38,30 +41,45 @@ def z3_proves(sequent: Sequent, deadline: Deadline, refutations: Sequence[rule.R
 
 
 def _entails(facts: list[Node], goal: Node, suggested: list[Node] | None, deadline: Deadline) -> bool:
-    """Try the encodings in turn, each for a share of the time that is left."""
-    conditions = [negated(goal), *facts]
+    """The encodings take turns of growing length. One that has a model is dropped: the model may be spurious."""
+    waiting: Iterable[list[z3.BoolRef]] = _encodings([negated(goal), *facts], suggested)
+    turn = _FIRST_TURN_SECONDS
+    while waiting:
+        unsettled = []
+        for formulas in waiting:
+            verdict = check(formulas, min(turn, deadline.seconds)).verdict
+            if verdict == "unsat" or deadline.passed:
+                return verdict == "unsat"
+            unsettled += [formulas] if verdict == "unknown" else []
+        waiting, turn = unsettled, max(4 * turn, deadline.seconds if len(unsettled) == 1 else 0)
+    return False
+
+
+def _encodings(conditions: list[Node], suggested: list[Node] | None) -> Iterator[list[z3.BoolRef]]:
+    """Formulas that have a model if the conditions do, in whatever dimension."""
+
+    def translated(space: Space, extra: Sequence[Node] = ()) -> list[z3.BoolRef]:
+        formulas = [*map(space.formula, [*conditions, *extra])]
+        return [*formulas, *space.definitions]
+
     free = Space(None)
-    formulas = [*map(free.formula, conditions)]
-    if free.rank == 0:
-        return check([*formulas, *free.definitions], deadline.seconds).verdict == "unsat"
-
-    def with_instances(instances: list[Node]) -> bool:
-        extra = [*map(free.formula, instances)]
-        return check([*formulas, *extra, *free.definitions], deadline.seconds / 2.5).verdict == "unsat"
-
-    if suggested is not None and with_instances(suggested):
-        return True
+    bare, rank = translated(free), free.rank
+    if suggested and rank:
+        yield translated(free, suggested)
+    if suggested is not None or not rank:
+        yield bare
+    if not rank:
+        return
     loose = Space(None, loose=True)
-    loosened = [*map(loose.formula, conditions)]
-    if loose.has_loosened and check([*loosened, *loose.definitions], deadline.seconds / 3).verdict == "unsat":
-        return True
-    if (suggested is None and with_instances([])) or with_instances(_likely_instances(conditions)):
-        return True
-    if free.rank > _HIGHEST_RANK:
-        return False
-    space = Space(free.rank)
-    formulas = [*map(space.formula, conditions)]
-    return space.rank <= free.rank and check([*formulas, *space.definitions], deadline.seconds).verdict == "unsat"
+    if (loosened := translated(loose)) and loose.has_loosened:
+        yield loosened
+    yield translated(free, _likely_instances(conditions))
+    if suggested is None:
+        yield bare
+    if rank <= _HIGHEST_RANK:
+        space = Space(rank)
+        if (complete := translated(space)) and space.rank <= rank:
+            yield complete
 
 
 def _averages(pointwise: Iterable[Node]) -> Iterator[Node]:

@@ -59,7 +59,7 @@ def _without_ratio(claim: OpenClaim, seconds: float) -> Constant:
     """The hypotheses contradict each other, or they make the quantity 0."""
     from proofcheck.proofs.consistency import Consistency, Contradictory
     from proofcheck.proofs.decide import Proved, Question
-    from proofcheck.proofs.finders.effort import Deadline
+    from proofcheck.solvers.deadline import Deadline
 
     answer = Consistency(claim.proof).of(claim.premises, Deadline.after(seconds))
     if isinstance(answer, Contradictory):
