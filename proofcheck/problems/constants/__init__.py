@@ -5,6 +5,7 @@ in one regime of the parameters.
 """
 
 from collections.abc import Callable
+from functools import partial
 
 from proofcheck.problems.constants.domain import shape
 from proofcheck.problems.constants.loss import (
@@ -16,6 +17,7 @@ from proofcheck.problems.constants.loss import (
 from proofcheck.problems.constants.results import Constant, Constants, Finding, Rounds, Shape, Verdict
 from proofcheck.problems.constants.sensitivity import sensitivity
 from proofcheck.problems.constants.verdict import assemble, judge
+from proofcheck.problems.exact.algebra import Unsettled
 from proofcheck.problems.model import Model
 
 __all__ = [
@@ -31,7 +33,7 @@ __all__ = [
     "judge",
 ]
 
-PARTS: dict[str, Callable[[Model], Finding | Shape]] = {
+_METHODS: dict[str, Callable[[Model], Finding | Shape]] = {
     "domain": shape,
     "gamma": strong_convexity,
     "beta_model": smoothness_in_the_model,
@@ -39,6 +41,16 @@ PARTS: dict[str, Callable[[Model], Finding | Shape]] = {
     "sensitivity": sensitivity,
     "gamma_mean": mean_strong_convexity,
 }
+
+
+def _attempt(name: str, model: Model) -> Finding | Shape:
+    try:
+        return _METHODS[name](model)
+    except Unsettled as reason:
+        return Finding(working=((f"The exact methods stop here: {reason}.",),))
+
+
+PARTS: dict[str, Callable[[Model], Finding | Shape]] = {name: partial(_attempt, name) for name in _METHODS}
 
 
 def derive_constants(model: Model) -> Constants:

@@ -6,8 +6,8 @@ from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
 from proofcheck.language.symbolic import symbol
-from proofcheck.problems.constants.cells import looks_convex
 from proofcheck.problems.constants.climb import Region, inhabited
+from proofcheck.problems.constants.convexity import looks_convex
 from proofcheck.problems.constants.logic import (
     branches,
     defined,

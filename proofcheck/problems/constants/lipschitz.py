@@ -11,12 +11,23 @@ from sympy.logic.boolalg import Boolean
 
 from proofcheck.problems.constants.cells import Cell, hull
 from proofcheck.problems.constants.climb import Region
-from proofcheck.problems.constants.estimate import NOTHING, UNBOUNDED, ZERO, Estimate, at_most, largest, unbounded
+from proofcheck.problems.constants.estimate import (
+    NOTHING,
+    UNBOUNDED,
+    UNKNOWN,
+    ZERO,
+    Estimate,
+    at_most,
+    largest,
+    unbounded,
+)
 from proofcheck.problems.constants.kinks import flattened, jumps, off_seams
 from proofcheck.problems.constants.logic import impossible, is_affine
 from proofcheck.problems.constants.spectra import operator_norm, square_root
 from proofcheck.problems.constants.supremum import supremum
+from proofcheck.problems.exact.algebra import size, tidy
 
+_MOST_VARIABLES_ACROSS = 4
 _FAR = 10**6
 FEW_PAIRS = 6
 MAX_PAIRS = 150
@@ -146,13 +157,29 @@ def _runs_away(entry: Expr, region: Region) -> bool:
 
 
 def _across(field: Field, one: Cell, other: Cell) -> Estimate:
+    """Pairs that differ only in a label come first: they are simpler, and often settle the matter."""
+    alike = NOTHING
+    if one.variables and len(one.variables) == len(other.variables) and _apart(one, other):
+        twin = other.substituted(dict(zip(other.variables, one.variables, strict=True)), ())
+        alike = Estimate(_quotient(field, one, twin).lower, ())
+        if alike.is_infinite(field.fixed.given):
+            return Estimate.exactly(sympy.oo)
+    values = sympy.Tuple(*field.on(one), *field.on(other))
+    variables = one.beside(other.beside(field.fixed)).used_by(values)
+    if len(variables) > _MOST_VARIABLES_ACROSS and not all(value.is_polynomial() for value in values):
+        return alike | UNKNOWN
+    return alike | _quotient(field, one, other)
+
+
+def _quotient(field: Field, one: Cell, other: Cell) -> Estimate:
     changes = [a - b for a, b in zip(field.on(one), field.on(other), strict=True)]
     distance = squared_distance(one, other)
     if distance == 0:
         return NOTHING
     region = one.beside(other.beside(field.fixed))
     generic = off_seams(sympy.Tuple(*changes), region.variables) if field.gradient_in else sympy.true
-    return supremum(sympy.Add(*(change**2 for change in changes)) / distance, region, generic).map(square_root)
+    square = sympy.Add(*(min(change, tidy(change), key=size) ** 2 for change in changes))
+    return supremum(square / distance, region, generic).map(square_root)
 
 
 def squared_distance(one: Cell, other: Cell) -> Expr:

@@ -12,6 +12,7 @@ from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
 from proofcheck.problems.constants.climb import Region, climb, inhabited
+from proofcheck.problems.constants.convexity import is_dense_if_inhabited
 from proofcheck.problems.constants.enclosures import along_an_index, by_bisection, over_a_box, snapped
 from proofcheck.problems.constants.estimate import (
     NOTHING,
@@ -36,15 +37,21 @@ from proofcheck.problems.constants.logic import (
     linked,
 )
 from proofcheck.problems.constants.testpoints import Place, condition_at
-from proofcheck.problems.exact.algebra import tidy
+from proofcheck.problems.exact.algebra import size, tidy
 
 _QUICK_CLIMB = 25
+_LARGEST_FOR_Z3 = 80  # leaves of a transcendental expression
 
 
 def supremum(expr: Expr, region: Region, generic: Boolean = true) -> Estimate:
     """The supremum of `expr` where it is defined. `generic` adds to the region's own condition of that name."""
     needed = (part for part in And.make_args(defined(expr)) if not implies(And(region.given, region.condition), part))
     region, generic = region.where(*needed), And(generic, region.generic)
+    smooth = innermost_choice(expr, region.variables) is None
+    if smooth and is_dense_if_inhabited(generic, region.condition, region.variables, region.given):
+        found = _supremum(expr, region)
+        surely = true if generic is true else inhabited(region.where(generic))[0]
+        return Estimate(only_if(surely, found.lower), found.upper)
     inner = _supremum(expr, region.where(generic))
     if generic is true or inner.is_infinite(region.given):
         return inner
@@ -74,7 +81,7 @@ def _supremum(expr: Expr, region: Region) -> Estimate:
             own, others = linked(near, group, region.variables)
             return _supremum(inside, region.within(own)) + _supremum(expr - inside, region.within(others))
     if is_transcendental(expr, variables):
-        expr = tidy(expr)
+        expr = tidy(expr) if size(tidy(expr)) <= max(size(expr), _LARGEST_FOR_Z3) else expr
     scale, moving = expr.as_independent(*variables, as_Add=False)
     if scale.free_symbols and implies(region.given, scale > 0):
         return _supremum(moving, region).map(lambda value: scale * value)
@@ -104,13 +111,13 @@ def _methods(expr: Expr, region: Region) -> Iterator[Estimate | None]:
     walls_are_flat = all(is_affine(gap(atom), region.variables) for atom in region.condition.atoms(Relational))
     if plain and (len(variables) <= 2 or walls_are_flat):
         yield climb(expr, region, _QUICK_CLIMB)
-    elif transcendental and len(variables) > 1:
+    elif transcendental and len(variables) > 1 and size(expr) <= _LARGEST_FOR_Z3:
         yield from (_at_zeros(expr, region, order) for order in (variables, variables[::-1]))
     yield None if plain and len(variables) > 1 else along_an_index(expr, region)
     if numeric and plain and not walls_are_flat:
         yield by_bisection(expr, region, 45)
     yield (boxed := over_a_box(expr, region) if numeric else None)
-    if boxed is None or unbounded(boxed.upper) is true:
+    if (boxed is None or unbounded(boxed.upper) is true) and not (transcendental and size(expr) > _LARGEST_FOR_Z3):
         yield climb(expr, region)
         yield by_bisection(expr, region, 10 if transcendental else 45) if numeric else None
 
@@ -125,7 +132,7 @@ def _at_zeros(expr: Expr, region: Region, order: Sequence[Symbol]) -> Estimate |
             condition = above if exact is false else exact
     if not is_number(simple):
         return None
-    lower = climb(simple, region.within(condition), _QUICK_CLIMB).lower
+    lower = supremum(simple, region.within(condition)).lower
     return Estimate(lower, lower if impossible(region.given, region.condition, exceeds(expr, lower)) else UNBOUNDED)
 
 
