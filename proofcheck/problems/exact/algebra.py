@@ -184,6 +184,10 @@ def tidy(expression: Expr) -> Expr:
     number, parts = factors(expression)
     if not parts:
         return number
+    if number < 0:  # 1/(1 - x) reads better than -1/(x - 1)
+        mixed = (p for p in parts if p[1] % 2 and p[0].is_Add and any(t.as_coeff_Mul()[0] < 0 for t in p[0].args))
+        if flipped := next(mixed, None):
+            number, parts = -number, tuple((-p[0], p[1]) if p is flipped else p for p in parts)
     product = sympy.Mul(*(part**power for part, power in parts))
     if product.is_Add or all(power > 0 or not (part.is_Add or part.is_Symbol) for part, power in parts):
         flat = expanded(number * product)

@@ -110,7 +110,8 @@ def _describe(members: list[Regime], everything: list[Regime], first: tuple[Symb
                 cube = wider
         for factor in (factor for factor in order if factor in cube):
             for sign in (1, -1) if 0 in cube[factor] else (0, -min(cube[factor])):
-                possible = ask.satisfiable(given, _literal(factor, frozenset([sign])), seconds=seconds) is not False
+                added = _literals(cube | {factor: frozenset([sign])})
+                possible = ask.satisfiable(given, *added, seconds=seconds) is not False
                 if possible and stays_inside(wider := cube | {factor: cube[factor] | {sign}}):
                     cube = wider
                     break
@@ -118,7 +119,15 @@ def _describe(members: list[Regime], everything: list[Regime], first: tuple[Symb
     for cube in list(cubes) if len(cubes) > 1 else []:
         if is_covered(cube, [other for other in cubes if other is not cube]):
             cubes.remove(cube)
-    return sympy.Or(*(sympy.And(*(_solved(*pair, given, first, seconds) for pair in cube.items())) for cube in cubes))
+    return sympy.Or(*(_written(cube, given, first, seconds) for cube in cubes))
+
+
+def _written(cube: Cube, given: Formula, first: tuple[Symbol, ...], seconds: float) -> Formula:
+    """Bounds on single symbols may show that a factor can be divided by."""
+    bounds = sympy.And(given, *(_literal(f, signs) for f, signs in cube.items() if len(f.free_symbols) == 1))
+    return sympy.And(
+        *(_solved(f, signs, bounds if len(f.free_symbols) > 1 else given, first, seconds) for f, signs in cube.items())
+    )
 
 
 def _union(regimes: list[Regime]) -> Formula:

@@ -1,6 +1,6 @@
 """Cutting the real line into points and open intervals, on each of which an algorithm takes a single path."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -47,23 +47,25 @@ class _Wall(Exception):
         self.interval, self.point, self.factor = interval, point, factor
 
 
-def cells(task: Callable[[Oracle], T], x: Symbol, outer: Oracle, low: Expr = -oo, high: Expr = oo) -> list[Cell[T]]:
-    """The task's result on each cell of the open interval, from left to right."""
+def cells(
+    task: Callable[[Oracle], T], x: Symbol, outer: Oracle, low: Expr = -oo, high: Expr = oo, direction: int = 1
+) -> Iterator[Cell[T]]:
+    """The task's result on each cell of the open interval, from left to right or, with direction -1, the reverse."""
 
-    def cut(interval: Between) -> list[Cell[T]]:
+    def cut(interval: Between) -> Iterator[Cell[T]]:
         try:
-            return [Cell(interval.low, interval.high, task(interval))]
+            value = task(interval)
         except _Wall as wall:
             if wall.interval is not interval:
                 raise
             point, factor = wall.point, wall.factor
-        left, right = ((interval.low, point), (point, interval.high))
-        on_wall = Cell(point, point, task(_OnWall(outer, x, point, factor)))
-        return [
-            *cut(Between(outer, x, *left, interval.zeros)),
-            on_wall,
-            *cut(Between(outer, x, *right, interval.zeros)),
-        ]
+        else:
+            yield Cell(interval.low, interval.high, value)
+            return
+        first, second = ((interval.low, point), (point, interval.high))[::direction]
+        yield from cut(Between(outer, x, *first, interval.zeros))
+        yield Cell(point, point, task(_OnWall(outer, x, point, factor)))
+        yield from cut(Between(outer, x, *second, interval.zeros))
 
     return cut(Between(outer, x, low, high, {}))
 
@@ -276,7 +278,7 @@ def interval_formula(x: Symbol, low: Expr, high: Expr, closed: tuple[bool, bool]
     return sympy.And(*above, *below)
 
 
-def runs(found: list[Cell[T]], x: Symbol) -> list[tuple[Formula, Cell[T]]]:
+def runs(found: Iterable[Cell[T]], x: Symbol) -> list[tuple[Formula, Cell[T]]]:
     """Neighbouring cells with equal values joined, each run with the condition that describes it."""
     groups: list[list[Cell[T]]] = []
     for cell in found:

@@ -1,7 +1,8 @@
 """Running an algorithm once for each regime of its symbols."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import TypeVar
 
@@ -34,6 +35,15 @@ class Regime(Oracle):
 
     def proves(self, claim: Formula, *also: Formula) -> bool:
         return ask.proves(claim, *self.conditions, *also, seconds=self.seconds)
+
+    @contextmanager
+    def unsplit(self) -> Iterator[None]:
+        """For a while, an open sign raises Unsettled."""
+        waiting, self._waiting = self._waiting, None
+        try:
+            yield
+        finally:
+            self._waiting = waiting
 
     def pinned(self, expression: Expr) -> Expr:
         for name, value in _solved(self.given, tuple(factor for factor, sign in self.choices.items() if not sign)):

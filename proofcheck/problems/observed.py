@@ -1,0 +1,51 @@
+"""Where exact methods stop, floating point goes on. What it finds is marked partial or observed."""
+
+from dataclasses import replace
+from math import isnan
+
+import sympy
+
+from proofcheck.numerics import landmarks, orbits
+from proofcheck.numerics.program import Point as Floats
+from proofcheck.problems.exact.algebra import Point
+from proofcheck.problems.exact.numbers import approximately
+from proofcheck.problems.model import Model
+from proofcheck.problems.orbits.attraction import Attraction
+from proofcheck.problems.orbits.dynamics import Orbit
+from proofcheck.problems.results import Landmarks
+
+
+def observed_stable(model: Model, exact: Landmarks) -> Landmarks:
+    points = _joined(exact.points, landmarks.stable_points(model.problem))
+    return replace(exact, points=points, attraction=tuple(_attraction(model, point) for point in points))
+
+
+def observed_optimum(model: Model, exact: Landmarks) -> Landmarks:
+    return replace(exact, points=_joined(exact.points, landmarks.optima(model.problem)))
+
+
+def observed_orbit(model: Model, stable: Landmarks) -> Orbit:
+    seen = orbits.observe(model.problem, seconds=3 * model.seconds)
+    if seen.kind == "undecided":
+        return Orbit("undecided", (), f"in {seen.rounds} rounds it neither settled nor repeated", "observed")
+    points = tuple(_known(point, stable.points) for point in seen.points)
+    return Orbit(seen.kind, points, "iterated", "observed")
+
+
+def _attraction(model: Model, point: Point) -> Attraction:
+    slope = landmarks.slope_at(model.problem, tuple(map(approximately, point)))
+    if model.memory is not None or isnan(slope) or abs(slope - 1) < 1e-3:
+        return "undecided"
+    return "attracting" if slope < 1 else "repelling"
+
+
+def _joined(exact: tuple[Point, ...], found: tuple[Floats, ...]) -> tuple[Point, ...]:
+    return tuple(dict.fromkeys([*exact, *(_known(point, exact) for point in found)]))
+
+
+def _known(point: Floats, exact: tuple[Point, ...]) -> Point:
+    """The exact point that this one approximates, if there is one."""
+    for other in exact:
+        if all(abs(a - approximately(b)) <= 1e-7 * max(1.0, abs(a)) for a, b in zip(point, other, strict=True)):
+            return other
+    return tuple(map(sympy.Float, point))
