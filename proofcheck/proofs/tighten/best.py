@@ -7,6 +7,7 @@ from math import floor, log10
 import numpy as np
 from flint import fmpq
 
+from proofcheck.proofs.tighten import rational
 from proofcheck.proofs.tighten.cone import Limit, combinations, limits, row_signs
 from proofcheck.proofs.tighten.frame import Frame
 from proofcheck.proofs.tighten.path import BOUNDED, QUANTITY, Estimate, Path
@@ -101,6 +102,13 @@ def exact_bounds(limit: Limit) -> Iterator[tuple[Bounded | None, Iterator[Attain
         yield found and Bounded.by(limit.frame, found), filter(None, attained)
 
 
+def simple_ratio(path: Path) -> fmpq | None:
+    """A fraction that is suspiciously close to where the path leads."""
+    frame = path.frame
+    error = max(10 * path.gap, 1e-11 * abs(path.value))
+    return rational.simple_fraction(*(rational.from_float(frame.ratio(x)) for x in (path.value, error)))
+
+
 def just_below(frame: Frame, optima: list[Estimate], inside: Limit) -> Iterator[Attained]:
     """Points between an optimum and one well inside the cone, where rounding does no harm."""
     inner, signs = inside.face.estimate, row_signs(frame, 0, 0)
@@ -130,7 +138,7 @@ def just_above(frame: Frame, optima: list[Estimate], wanted: fmpq | None = None)
         for width in _WIDTHS[:1] if wanted else _WIDTHS:
             for optimum in optima:
                 ratio = -optimum.multipliers[QUANTITY]
-                aim = fmpq(*(ratio + width * max(abs(ratio), 1 / _BALANCED)).as_integer_ratio())
+                aim = rational.from_float(ratio + width * max(abs(ratio), 1 / _BALANCED))
                 target = (wanted or decimal(aim * units, 1)) / units
                 share = (float(target) - ratio) / (-inner[QUANTITY] - ratio)
                 if not 0 < share < 1:

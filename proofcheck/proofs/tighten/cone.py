@@ -79,5 +79,10 @@ def solutions(limit: Limit) -> Iterator[Point]:
     return (point for span in limit.spans() for point in limit.points(span))
 
 
+def some_point(frame: Frame, signs: Array) -> Point | None:
+    """One at which as few forms as possible are zero."""
+    return next((point for limit in limits(frame, signs) for point in solutions(limit)), None)
+
+
 def combinations(limit: Limit) -> Iterator[Combination]:
     return filter(None, map(limit.combination, limit.spans()))

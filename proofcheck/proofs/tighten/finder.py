@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from math import prod
 
@@ -17,7 +18,7 @@ from proofcheck.proofs.tighten import best, evidence
 from proofcheck.proofs.tighten.claims import OpenClaim
 from proofcheck.proofs.tighten.cone import Limit, combinations, limits, row_signs, solutions
 from proofcheck.proofs.tighten.forms import Form, OutOfScope
-from proofcheck.proofs.tighten.frame import Frame, Sizes
+from proofcheck.proofs.tighten.frame import Frame
 from proofcheck.proofs.tighten.path import Path
 from proofcheck.proofs.tighten.program import Program, Row
 from proofcheck.proofs.tighten.rounding import Point
@@ -93,7 +94,8 @@ class _Step:
             at, extra = program.rows.index(supposition), (quantity, supposition.form + quantity)
             if path := best.balanced_path(reduced_frame(program.without(at), extra)):
                 yield from self._by_ratio(path, supposition)
-                sizes = Sizes(path.frame.sizes.vectors, {i + (i >= at): x for i, x in path.frame.sizes.forms.items()})
+                known = path.frame.sizes
+                sizes = replace(known, forms={i + (i >= at): size for i, size in known.forms.items()})
         frame: Frame | None = reduced_frame(program, sizes=sizes)
         while frame:
             smaller = None

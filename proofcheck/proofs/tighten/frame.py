@@ -1,7 +1,8 @@
 """Coordinates for a list of forms, chosen exactly so that floating point can cope.
 
-Vectors that vanish, and directions that no form sees, get no coordinate. The shortest vectors make the basis, so that
-x₂₀ - x* is never a difference of much longer ones. Every coordinate and every form is scaled to about 1.
+Vectors that vanish, and directions that no form sees, get no coordinate. Once a rough solution is known, the
+vectors that point in the most different directions make the basis, so that x₂₀ - x* is no difference of much longer
+ones. Every coordinate and every form is scaled to about 1.
 """
 
 from collections.abc import Sequence
@@ -24,6 +25,7 @@ class Sizes:
 
     vectors: dict[int, float] = field(default_factory=dict)
     forms: dict[int, float] = field(default_factory=dict)
+    basis: frozenset[int] = frozenset()  # vectors that are likely to be far from dependent
 
 
 class Frame:
@@ -46,14 +48,10 @@ class Frame:
 
     def _choose_basis(self, used: set[int]) -> None:
         reader, zeros, sizes = self.program.reader, self.program.zeros, self.sizes.vectors
-        wanted = {number for form in self.extra for monomial in form for number in monomial}
         listed = {number: reader.vectors[number].coeffs() for number in (*zeros, *sorted(used))}
 
         def preference(number: int) -> tuple[Any, ...]:
-            if number in zeros:
-                return (0,)
-            size = rational.exponent_of(sizes.get(number, 1.0)) // 2
-            return 1, size, number not in wanted, len(list(filter(None, listed[number])))
+            return number not in zeros, number not in self.sizes.basis, len(list(filter(None, listed[number])))
 
         self.numbers = sorted(listed, key=preference)
         self.position = {number: at for at, number in enumerate(self.numbers)}
@@ -172,7 +170,10 @@ class Frame:
 
     def resized(self, vectors: Array, scalars: Array) -> "Frame":
         """The frame in which this solution has about unit size."""
-        lengths = np.linalg.norm(self.float_coordinates @ vectors, axis=1).tolist()
+        placed = self.float_coordinates @ vectors
+        lengths = np.linalg.norm(placed, axis=1)
+        spread = rational.leading_columns(placed.T / np.where(lengths > 0, lengths, 1.0))
+        basis = frozenset(self.numbers[at] for at in spread)
         values = np.ldexp(abs(self.float_values(vectors, scalars)), self.exponents).tolist()
-        sizes = Sizes(dict(zip(self.numbers, lengths, strict=True)), dict(enumerate(values)))
+        sizes = Sizes(dict(zip(self.numbers, lengths.tolist(), strict=True)), dict(enumerate(values)), basis)
         return Frame(self.program, self.extra, sizes)

@@ -14,7 +14,7 @@ from flint import arb, arb_mat, ctx, fmpq
 from proofcheck.proofs.tighten import rational
 from proofcheck.proofs.tighten.frame import Frame
 from proofcheck.proofs.tighten.path import BOUNDED, QUANTITY, Estimate, Face
-from proofcheck.proofs.tighten.rational import array, entries, matrix, power_of_two
+from proofcheck.proofs.tighten.rational import array, entries, from_float, matrix, power_of_two
 from proofcheck.solvers.sdp import Array
 
 _CONVERGED = 1e-14
@@ -118,7 +118,7 @@ def rough_subspaces(frame: Frame, vectors: Array, errors: tuple[float, ...] = (1
     elif len(pivots := rational.leading_columns(vectors.T)) == rank:
         ratios, last = vectors @ np.linalg.inv(vectors[pivots]), None
         for error in errors:
-            guess = _recognised(frame, ratios, pivots, _from_float(error), _from_float)
+            guess = _recognised(frame, ratios, pivots, from_float(error), from_float)
             if guess is not None and not np.array_equal(guess, last):
                 yield (last := guess)
 
@@ -133,10 +133,6 @@ def _recognised(frame: Frame, ratios: Array, pivots: Array, error: fmpq, exact: 
             return None
         found[row, column] = fraction / scale
     return found
-
-
-def _from_float(value: float) -> fmpq:
-    return fmpq(*value.as_integer_ratio())
 
 
 def _as_fraction(value: arb) -> fmpq:

@@ -41,6 +41,10 @@ def floats(exact: Array) -> Array:
     return np.array([int(x.p) / int(x.q) if x else 0.0 for x in exact.ravel().tolist()]).reshape(exact.shape)
 
 
+def from_float(value: float) -> fmpq:
+    return fmpq(*value.as_integer_ratio())
+
+
 def power_of_two(exponent: int) -> fmpq:
     return fmpq(1 << exponent) if exponent >= 0 else fmpq(1, 1 << -exponent)
 

@@ -28,6 +28,7 @@ class Constant:
     upper: Number | None = None
     certificate: Certificate | None = None  # of the claim at `upper`; if vacuous, of the contradiction
     worst_case: Counterexample | None = None  # its `broken` is the claim at `lower`, made strict
+    is_attained: bool = True  # if not, the worst case is one of a family that tends to `lower`, or to infinity
     closed_form: Node | None = None  # of an irrational constant whose square is rational
     blamed: tuple[str, ...] = ()  # the hypotheses that contradict each other, or the steps that are not proved
     remarks: tuple[str, ...] = ()

@@ -1,8 +1,9 @@
 """The search for the best constant of an open claim. Each bound that it keeps has passed its checker."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import chain
+from itertools import islice
 from math import isqrt
 
 from flint import fmpq
@@ -14,14 +15,14 @@ from proofcheck.proofs.results import Counterexample
 from proofcheck.proofs.tighten import best, evidence, rational
 from proofcheck.proofs.tighten.best import Attained, Bounded
 from proofcheck.proofs.tighten.claims import OpenClaim
-from proofcheck.proofs.tighten.cone import Limit, limits, row_signs, solutions
+from proofcheck.proofs.tighten.cone import Limit, combinations, limits, row_signs, solutions, some_point
+from proofcheck.proofs.tighten.families import Family, family, unbounded_families
 from proofcheck.proofs.tighten.forms import Form, OutOfScope
 from proofcheck.proofs.tighten.frame import Frame
-from proofcheck.proofs.tighten.path import QUANTITY, Estimate, Path
+from proofcheck.proofs.tighten.path import BOUNDED, QUANTITY, Estimate, Path
 from proofcheck.proofs.tighten.program import Program
 from proofcheck.proofs.tighten.result import Constant, Status
-from proofcheck.proofs.tighten.rounding import completed
-from proofcheck.proofs.tighten.unbounded import escaping_points
+from proofcheck.proofs.tighten.rounding import Point, completed
 from proofcheck.proofs.tighten.vanishing import reduced_frame, smaller_frame
 from proofcheck.proofs.trusted.polynomial import Polynomial, as_fraction
 
@@ -30,20 +31,29 @@ _SHOWN_RATIO = 10**6  # how far the member of an unbounded family that is shown 
 _RELATIVE_GAPS = (1e-8, 0.0)
 
 
+@dataclass(frozen=True)
+class _Refuted:
+    ratio: fmpq | None  # None is infinity
+    worst_case: Counterexample
+    is_limit: bool = False  # the worst case is one of a family that tends to the ratio
+
+
 class Search:
+    """Its ratios are values of the constant or, for a bound between norms, of its square."""
+
     def __init__(self, claim: OpenClaim) -> None:
         self.claim, self.program = claim, Program()
         self.forms, self.is_squared = self._quantity_and_bounded()
         self.program.assume_all(claim.proof, claim.sequent)
         if claim.sequent.goals != (claim.claim,):
             raise OutOfScope("it may be undefined. Multiply out its denominators, and square its roots.")
-        self.attained: tuple[fmpq, Counterexample] | None = None  # the ratio is the constant, or its square
+        self.refuted: _Refuted | None = None
         self.bounded: Bounded | None = None
-        self.escape: Counterexample | None = None
+        self.reached: fmpq | None = None  # the largest ratio at a point, even one that breaks a strict hypothesis
         self.has_no_ratio = False  # the hypotheses seem to leave no point with a positive quantity
 
     def _quantity_and_bounded(self) -> tuple[tuple[Form, Form], bool]:
-        """Of `bounded <= c*quantity`, and whether they have been squared, as a bound between norms is."""
+        """Of `bounded <= c*quantity`, and whether they have been squared."""
         program, reader = self.program, self.program.reader
         at_zero = reader.scalar(self.claim.margin(Fraction(0)))
         bounded, quantity = -at_zero, reader.scalar(self.claim.margin(Fraction(1))) - at_zero
@@ -60,46 +70,52 @@ class Search:
         frame: Frame | None = reduced_frame(self.program, self.forms)
         assert frame
         if path := best.near_path(frame):
-            self._seek_exactly(path)
-        while frame and not self._is_tight:
+            self._seek_on_face(path)
+        while frame and not self._is_settled:
             frame = self._seek(frame)
         return self._result()
 
     @property
-    def _is_tight(self) -> bool:
-        return bool(self.attained and self.bounded and self.attained[0] == self.bounded.ratio)
+    def _is_settled(self) -> bool:
+        return self.refuted is not None and self.refuted.ratio == (self.bounded and self.bounded.ratio)
 
     def _seek(self, frame: Frame) -> Frame | None:
-        """Returns a frame with fewer vectors, if there is one and it is needed."""
+        """From the usual case to the rarest. Returns a frame with fewer vectors, if there is one and it is needed."""
         path = best.balanced_path(frame)
-        optima = self._seek_exactly(path) if path else []
-        if self._is_tight:
+        optima = self._seek_on_face(path) if path else []
+        if self._is_settled:
             return None
         frame = path.frame if path else frame
         for inside in limits(frame, row_signs(frame, 0, 0)):
             if smaller := smaller_frame(frame, inside):
                 return smaller
-            if optima and not self.attained:
+            guesses = (self.bounded and self.bounded.ratio, self.reached, path and best.simple_ratio(path))
+            for ratio in dict.fromkeys(guesses):
+                if ratio is not None and not self._is_settled:
+                    self._seek_at(ratio, frame)
+            if not self.refuted:
                 self._keep_attained(best.just_below(frame, optima, inside))
-            if self.attained or self._explain(inside):
+            if not self.refuted and (point := next(solutions(inside), None)):
+                self._seek_infinity(frame, point)
+                self.has_no_ratio = not (self.refuted or (point.values[QUANTITY] and evidence.witness(frame, point)))
+            if self.refuted or self.has_no_ratio:
                 break
-        if optima and not self.bounded:
+        if optima and not self.bounded and not self._is_settled:
             self.bounded = best.just_above(frame, optima)
-        if not self.bounded and not self.escape and not self.has_no_ratio:
+        if not self.bounded and not self._is_settled and not self.has_no_ratio:
             self._refuse_negative_quantity(frame)
         return None
 
-    def _seek_exactly(self, path: Path) -> list[Estimate]:
+    def _seek_on_face(self, path: Path) -> list[Estimate]:
         """Returns the best estimates of the optimum, for enclosing it."""
         optima: list[Estimate] = []
         for gap in _RELATIVE_GAPS:
             path.reach(gap)
             limit = Limit(path)
             for bounded, attained in best.exact_bounds(limit):
-                if bounded and (not self.bounded or bounded.ratio < self.bounded.ratio):
-                    self.bounded = bounded
+                self._keep_bounded(bounded)
                 self._keep_attained(attained)
-                if self._is_tight:
+                if self._is_settled:
                     return []
             if polished := limit.newton.polished:
                 optima.insert(0, polished)
@@ -107,34 +123,65 @@ class Search:
                     break
         return [*optima, path.estimate()]
 
+    def _seek_at(self, ratio: fmpq, frame: Frame) -> None:
+        """Try for this very ratio. That works even if no point attains it."""
+        quantity, bounded = self.forms
+        shifted = Frame(self.program, (quantity, bounded - quantity.scaled(ratio)), frame.sizes)
+        for limit in limits(shifted, row_signs(shifted, 0, 1)):
+            if not self.bounded and limit.face.needed[BOUNDED]:
+                found = next((found for found in combinations(limit) if found.multipliers[BOUNDED]), None)
+                self._keep_bounded(found and Bounded(ratio, shifted, found))
+            if not self.bounded or self.bounded.ratio != ratio:
+                continue
+            for ray in islice(solutions(limit), 1):
+                if attained := Attained.at(shifted, ray):
+                    self._keep_attained([replace(attained, ratio=attained.ratio + ratio)])
+                inner = None if self._is_settled else some_point(shifted, row_signs(shifted, 0, 0))
+                if inner and (near := family(shifted, ray, inner, 1)) and near.limit == 0:
+                    shortfall = (abs(ratio) or fmpq(1)) / 10**10
+                    self._keep_family(shifted, near, ratio, -shortfall, ratio - shortfall)
+            if self._is_settled:
+                return
+
+    def _seek_infinity(self, frame: Frame, inside: Point) -> None:
+        shown = fmpq(_SHOWN_RATIO) ** (1 + self.is_squared)
+        for found in unbounded_families(frame, inside):
+            if found.ray.values[BOUNDED] and (single := self._checked(frame, found.ray, shown)):
+                self.refuted = _Refuted(None, single)
+            else:
+                self._keep_family(frame, found, None, shown, shown)
+            if self.refuted:
+                return
+
+    def _keep_family(self, frame: Frame, found: Family, limit: fmpq | None, beyond: fmpq, shown: fmpq) -> None:
+        """The checker sees two members. Vectors that it needs equal are linear in t, so they are then equal always."""
+        units = frame.shrink[BOUNDED] / frame.shrink[QUANTITY]
+        far = (at for at in found.members() if at.values[BOUNDED] > beyond * units * at.values[QUANTITY])
+        first, second = (self._checked(frame, member, shown) for member in islice(far, 2))
+        if first and second:
+            self.refuted = _Refuted(limit, first, is_limit=True)
+
+    def _keep_bounded(self, bounded: Bounded | None) -> None:
+        if bounded and (not self.bounded or bounded.ratio < self.bounded.ratio):
+            self.bounded = bounded
+
     def _keep_attained(self, candidates: Iterable[Attained]) -> None:
         for attained in candidates:
-            if self.attained and attained.ratio <= self.attained[0]:
+            if self.refuted and (self.refuted.ratio is None or attained.ratio <= self.refuted.ratio):
                 return
+            self.reached = attained.ratio if self.reached is None else max(self.reached, attained.ratio)
             is_exact = self.bounded is not None and attained.ratio == self.bounded.ratio
             ratio = attained.ratio if is_exact else best.decimal(attained.ratio, -1)
-            witness = evidence.witness(attained.frame, attained.point)
-            if found := witness and self.claim.refuted_under(self._constant(ratio, -1), witness):
-                self.attained = ratio, found
+            if found := self._checked(attained.frame, attained.point, ratio):
+                self.refuted = _Refuted(ratio, found)
                 return
 
-    def _explain(self, inside: Limit) -> bool:
-        """Why there is no optimum."""
-        frame, point = inside.frame, next(solutions(inside), None)
-        if point is None:
-            return False
-        if evidence.witness(frame, point):
-            for escaping in escaping_points(frame, point, _SHOWN_RATIO ** (1 + self.is_squared)):
-                witness = evidence.witness(frame, escaping)
-                if found := witness and self.claim.refuted_under(Fraction(_SHOWN_RATIO), witness):
-                    self.escape = found
-                    return True
-        self.has_no_ratio = not point.values[QUANTITY] or not evidence.witness(frame, point)
-        return self.has_no_ratio
+    def _checked(self, frame: Frame, point: Point, ratio: fmpq) -> Counterexample | None:
+        witness = evidence.witness(frame, point)
+        return witness and self.claim.refuted_under(self._constant(ratio, -1), witness)
 
     def _refuse_negative_quantity(self, frame: Frame) -> None:
-        found = chain.from_iterable(map(solutions, limits(frame, row_signs(frame, -1, 0))))
-        if (point := next(found, None)) and point.values[QUANTITY] < 0:
+        if (point := some_point(frame, row_signs(frame, -1, 0))) and point.values[QUANTITY] < 0:
             name = self.claim.scalar.name
             raise OutOfScope(
                 f"what `{name}` multiplies can be negative, so a larger `{name}` does not make it weaker. "
@@ -152,9 +199,9 @@ class Search:
 
     def _certificate(self, bounded: Bounded, upper: Fraction) -> Certificate:
         frame, found = bounded.frame, bounded.combination
-        if self.is_squared and (square := fmpq(upper.numerator, upper.denominator) ** 2) != bounded.ratio:
+        if self.is_squared and (spare := fmpq(upper.numerator, upper.denominator) ** 2 - bounded.ratio):
             multipliers = found.multipliers.copy()
-            multipliers[QUANTITY] = -square * multipliers[-1] * frame.shrink[-1] / frame.shrink[QUANTITY]
+            multipliers[QUANTITY] -= spare * multipliers[BOUNDED] * frame.shrink[BOUNDED] / frame.shrink[QUANTITY]
             found = completed(frame, multipliers) or found
         opposite = tree.negated(self.claim.at(upper))
         assert isinstance(opposite, tree.Compare)
@@ -162,19 +209,18 @@ class Search:
         return self.claim.proved_at(upper, evidence.refutation(frame, found, None, supposed))
 
     def _result(self) -> Constant:
-        if self.escape:
-            return Constant("unbounded", worst_case=self.escape)
-        lower = self._constant(self.attained[0], -1) if self.attained else None
-        upper = self._constant(self.bounded.ratio, 1) if self.bounded else None
-        status: Status = "undecided"
-        if lower is not None and upper is not None and upper - lower <= TOLERANCE * max(abs(lower), abs(upper)):
-            status = "exact" if lower == upper else "enclosed"
-        is_root = self.bounded and self._is_tight and lower != upper
-        return Constant(
-            status,
-            None if lower is None else Number.of(lower),
-            None if upper is None else Number.of(upper),
-            self._certificate(self.bounded, upper) if self.bounded and upper is not None else None,
-            self.attained[1] if self.attained else None,
-            tree.call("sqrt", tree.Const(as_fraction(self.bounded.ratio))) if self.bounded and is_root else None,
-        )
+        refuted, bounded = self.refuted, self.bounded
+        found = Constant("undecided")
+        if refuted:
+            found = replace(found, worst_case=refuted.worst_case, is_attained=not refuted.is_limit)
+            if refuted.ratio is None:
+                return replace(found, status="unbounded")
+            found = replace(found, lower=Number.of(lower := self._constant(refuted.ratio, -1)))
+        if bounded:
+            upper = self._constant(bounded.ratio, 1)
+            found = replace(found, upper=Number.of(upper), certificate=self._certificate(bounded, upper))
+            if refuted and upper - lower <= TOLERANCE * max(abs(lower), abs(upper)):
+                status: Status = "exact" if lower == upper else "enclosed"
+                root = tree.call("sqrt", tree.Const(as_fraction(bounded.ratio)))
+                found = replace(found, status=status, closed_form=root if self._is_settled and lower < upper else None)
+        return found
