@@ -40,5 +40,22 @@ class Result(ABC):
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(self.render())
 
+    def picture(self) -> bytes | None:
+        """A PNG image to show under the text in a notebook, if the result has one."""
+        portrait = getattr(self, "portrait", None)
+        if portrait is None:
+            return None
+        from proofcheck.render.plots import picture
+
+        try:
+            return picture(portrait(), "png")
+        except InputError:  # a parameter has no value, so there is nothing to draw
+            return None
+
     def _repr_markdown_(self) -> str:
-        return self.render("markdown")
+        """A notebook shows only one form of a result, so the picture travels inside the Markdown."""
+        from base64 import b64encode
+
+        image = self.picture()
+        figure = f"\n![A picture of this result](data:image/png;base64,{b64encode(image).decode()})\n" if image else ""
+        return self.render("markdown") + figure

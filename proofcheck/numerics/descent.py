@@ -41,6 +41,7 @@ class Descent:
     def __init__(self, objective: Objective, piece: Piece, model: tuple[Name, ...]) -> None:
         self.objective, self.piece, self.model = objective, piece, model
         self.width, self.stiffness, self.tilt = 1.0, 1.0, np.zeros(len(model))
+        self.lowest = inf
         self.is_staged = objective.has_kinks or piece.penalty is not None
 
     def minima(self, current: Array) -> list[Candidate]:
@@ -99,14 +100,17 @@ class Descent:
             return []
         exact = self.objective.at(limit[None])
         size = exact.size[0] + exact.steepness[0] @ np.abs(limit)
-        is_flat = not (self.objective.is_strictly_convex and self.piece.is_convex) and self._is_flat(last)
+        is_sole = self.objective.is_strictly_convex and self.piece.is_convex
+        is_flat = not is_sole and exact.value[0] < self.lowest - 1e-12 * size and self._is_flat(last)
+        self.lowest = min(self.lowest, exact.value[0])
         fades = is_flat and not self.is_staged and self._fades(limit)
         return [Candidate(limit, exact.value[0], size * (100 if self.is_staged else 1), not fades, is_flat)]
 
     def _follow_widths(self, x: Array) -> tuple[Array, Array]:
         """The minimiser at the last width, and at width zero."""
         drift, before = np.zeros_like(x), None  # of the minimiser, for each unit of width
-        for share in _WIDTHS if self.is_staged else _WIDTHS[-1:]:
+        is_gentle = self.objective.is_smeared and not self.objective.has_steps and self.piece.penalty is None
+        for share in _WIDTHS[-1:] if not self.is_staged else _WIDTHS[-3:] if is_gentle else _WIDTHS:
             self.width = share * scale_of(x)
             guess = self._clipped(x + drift * (self.width - before)) if before else x
             try:
@@ -118,16 +122,16 @@ class Descent:
                 continue  # the penalty was still too soft
             if before and before != self.width:
                 drift = (moved - x) / (self.width - before)
-            x, before = moved, self.width
-            if share < 1e-3 and np.abs(drift).max() * self.width < 1e-13 * scale_of(x):
+            x, was_staged, before = moved, before is not None, self.width
+            if share < 1e-3 and was_staged and np.abs(drift).max() * self.width < 1e-13 * scale_of(x):
                 break
         limit = x - drift * self.width
         limit[np.abs(limit) < 1e-11 * self.is_staged] = 0
         return x, self._clipped(np.array([tidy(value, 1e-13) for value in limit]))
 
-    def _newton(self, x: Array, tolerance: float) -> Array:
+    def _newton(self, x: Array, tolerance: float, steps: int = 200) -> Array:
         reach = 1e12 * scale_of(x)
-        for _ in range(200 + 20 * len(x)):
+        for _ in range(steps + steps * len(x) // 10):
             here = self._at(x, hessian=True)
             direction, is_newton = self._direction(x, here)
             length = np.abs(direction).max()
@@ -184,13 +188,14 @@ class Descent:
         """Whether a slight tilt slides the minimiser far at no cost."""
         here = self._at(x, hessian=True)
         strength = 1e-6 * (float(here.steepness.max()) or 1e-6)
-        if not self.is_staged and np.linalg.eigvalsh(np.nan_to_num(here.hessian))[0] > 1e3 * strength / scale_of(x):
+        least, most = np.linalg.eigvalsh(np.nan_to_num(here.hessian))[[0, -1]] * scale_of(x) / strength
+        if least > 1e3 and (not self.is_staged or most < 1e10):  # curved every way, and not by a kink or a wall
             return False
         push = strength * np.cos(np.arange(1.0, len(x) + 1) ** 2)
         for tilt in (push, -push):
             self.tilt = tilt
             try:
-                moved = self._newton(x, 1e-9)
+                moved = self._newton(x, 1e-9, steps=20)
             except _RunsAway:
                 return True
             finally:

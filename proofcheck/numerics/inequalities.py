@@ -107,13 +107,13 @@ CASES = (
         "logistic_box",
         "Logistic loss on a box, with features that move against the classifier",
         # ‖x‖ ≤ 7√2/4 and ‖w‖ ≤ √2, so the gradient changes by at most 1 + ‖x‖‖w‖/4 with x, and ‖x‖ with y.
-        gamma=1 / 10,
+        gamma=1 / 9,
         beta=3.11,
         epsilon=1 / 4,
         text="""
-        loss = "log(1 + exp(w1*x1 + w2*x2)) - y*(w1*x1 + w2*x2) + (w1^2 + w2^2)/20"
+        loss = "log(1 + exp(w1*x1 + w2*x2)) - y*(w1*x1 + w2*x2) + (w1^2 + w2^2)/18"
         model = ["w1", "w2"]
-        domain = ["-1 <= w1 <= 1", "-1 <= w2 <= 3/4"]
+        domain = ["-1 <= w1 <= 1", "-1 <= w2 <= 17/20"]
         data.y = "Bernoulli(1/2)"
         data.x1 = "Uniform(-1, 1) + y - 1/2 - w1/4"
         data.x2 = "Uniform(-1, 1) + y - 1/2 - w2/4"

@@ -41,7 +41,7 @@ def on_diagonal(setting: Setting, points: Array) -> Means:
 class Risk:
     """The performative risk as an objective. Its derivatives are finite differences."""
 
-    is_convex = is_strictly_convex = has_kinks = has_steps = False
+    is_convex = is_strictly_convex = has_kinks = has_steps = is_smeared = False
 
     def __init__(self, setting: Setting) -> None:
         self.setting = setting
@@ -88,7 +88,21 @@ def any_model(retrainer: Retrainer) -> Point:
 def optima(problem: Problem, values: Values = None) -> tuple[Point, ...]:
     """The models of least performative risk; none if it keeps falling."""
     retrainer = Retrainer(problem, values)
-    return tuple(sorted(minimise(Risk(retrainer.setting), retrainer.setting, np.array(any_model(retrainer))).rivals))
+    found = minimise(Risk(retrainer.setting), retrainer.setting, np.array(any_model(retrainer)))
+    return tuple(sorted(_sharpened(retrainer.setting, np.array(point)) for point in found.rivals))
+
+
+def _sharpened(setting: Setting, point: Array) -> Point:
+    """Finite differences blur a kink over their spacing. Values alone find it, one coordinate at a time."""
+    for axis in np.eye(len(point)):
+        for reach in 10.0 ** -np.arange(4, 13):
+            tries = point + np.linspace(-1, 1, 21)[:, None] * axis * reach * scale_of(point)
+            means = on_diagonal(setting, tries)
+            values = np.where([row in setting.domain for row in tries], np.nan_to_num(means.value, nan=inf), inf)
+            if values[[9, 11]].min() - values[10] > 0 and values[[9, 11]].max() - values[10] < 1e-9 * means.size[10]:
+                break  # a smooth minimum
+            point = tries[values.argmin()] if values.min() < values[10] - 1e-14 * means.size[10] else point
+    return tuple(0.0 if abs(x) < 1e-12 else tidy(x, 1e-10) for x in point.tolist())
 
 
 @quietly
@@ -103,7 +117,7 @@ def find_stable_points(retrainer: Retrainer) -> tuple[Point, ...]:
     found = []
     for guess in distinct(list(_guesses_on_line(setting) if len(setting.model) == 1 else _guesses(retrainer))):
         with suppress(InputError, Overflow):  # the problem may be undefined far from the orbit
-            image = minimise(retrainer.mean_loss(guess), setting, guess).point
+            image = guess in setting.domain and minimise(retrainer.mean_loss(guess), setting, guess).point
             if image and np.abs(image - guess).max() <= 1e-7 * scale_of(guess):
                 found.append(tuple(guess.tolist()))
     return tuple(sorted(found))
@@ -140,11 +154,23 @@ def _jacobian(retrainer: Retrainer, point: Array) -> Array:
     return np.array(columns).T
 
 
+def _stationary(setting: Setting, point: Array) -> Array:
+    """Where a model's gradient on its own data vanishes. G may be a tie there, which hides it from `_guesses`."""
+    for _ in range(12):
+        spacing = 1e-6 * scale_of(point)
+        gradient, *shifted = on_diagonal(setting, np.vstack([point, point + spacing * np.eye(len(point))])).gradient
+        if not gradient.any() or not np.isfinite(shifted).all():
+            break
+        point = point - np.linalg.lstsq((shifted - gradient).T / spacing, gradient, rcond=1e-9)[0]
+    return point
+
+
 def _guesses(retrainer: Retrainer) -> Iterator[Array]:
     """Newton's method on G(θ) = θ, which finds repelling points too."""
     first = np.array(any_model(retrainer))
     others = [scattered(piece, first, 3)[:7] for piece in retrainer.setting.domain.pieces[:4]]
     is_cheap = not retrainer.setting.other and len(first) <= 4
+    yield _stationary(retrainer.setting, first)
     for point in np.vstack([first, *others])[: 30 if is_cheap else 2]:
         for _ in range(20):
             image = _image(retrainer, point)

@@ -71,6 +71,9 @@ class Line:
 
     def _scanned_minima(self, start: float) -> list[Candidate]:
         objective, grid = self.objective, spread(self.low, self.high, _GRID)
+        if abs(start) > 100:
+            wider = abs(start) * spread(-inf, inf, _GRID // 2)
+            grid = np.union1d(grid, wider[np.isfinite(wider) & (self.low <= wider) & (wider <= self.high)])
         marks = self._promising(objective.landmarks(np.array([start]), grid)) if len(grid) > 1 else np.empty(0)
         marks = np.array([tidy(mark) for mark in marks])
         beside = np.concatenate([marks + side * 1e-14 * np.maximum(1, np.abs(marks)) for side in (-1, 1)])

@@ -29,8 +29,10 @@ def minimise(objective: Objective, setting: Setting, current: Array) -> Minimum:
     else:
         candidates = [c for piece in domain.pieces for c in Descent(objective, piece, setting.model).minima(current)]
     candidates = [c if c.is_flat or c.point in domain else replace(c, is_attained=False) for c in candidates]
-    if valued := [candidate for candidate in candidates if candidate.value < np.inf]:
-        return choose(valued, current)
-    if np.abs(current).max() > 1e30:
+    valued = [candidate for candidate in candidates if candidate.value < np.inf]
+    found = choose(valued, current) if valued else None
+    if np.abs(current).max() > 1e30 and not (found and found.kind == "unique"):
         return Minimum(None, "overflow")
+    if found:
+        return found
     raise (setting.place / "loss").error("its mean has no finite value at any model tried. Check it, and `domain`.")

@@ -30,7 +30,8 @@ class Means:
 
     @staticmethod
     def zero(count: int, dimension: int) -> "Means":
-        return Means(*np.zeros((2, count)), *np.zeros((2, count, dimension)), np.zeros((dimension, dimension)))
+        (value, size), (gradient, steepness) = np.zeros((2, count)), np.zeros((2, count, dimension))
+        return Means(value, size, gradient, steepness, np.zeros((dimension, dimension)))
 
     def row(self, index: int) -> "Means":
         """A view of one point."""
@@ -109,6 +110,7 @@ class Objective(Protocol):
     is_strictly_convex: bool
     has_kinks: bool
     has_steps: bool
+    is_smeared: bool  # noise has rounded off every kink already
 
     def at(self, points: Array, width: float | None = None, hessian: bool = False) -> Means:
         """With a `width`, kinks are rounded off over it."""
@@ -125,8 +127,9 @@ class MeanLoss:
         curvature = quadratic.least_curvature()
         self.is_convex = curvature >= 0 and (self.world is None or setting.is_convex)
         self.is_strictly_convex = self.is_convex and curvature > 0
-        self.has_kinks = self.world is not None and setting.has_kinks
+        self.has_kinks = self.world is not None and bool(setting.kinked)
         self.has_steps = self.world is not None and bool(setting.stepping)
+        self.is_smeared = self.world is not None and all(map(self.world.is_continuous, setting.kinked))
 
     def at(self, points: Array, width: float | None = None, hessian: bool = False) -> Means:
         means, setting = self.quadratic.at(points), self.setting

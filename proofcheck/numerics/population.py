@@ -101,7 +101,7 @@ class Integral:
             else:
                 self.noises[noise] = family
                 scale = (
-                    first if family == "Exponential" else rest[0] if family == "Normal" else tree.minus(*rest, first)
+                    first if family == "Exponential" else rest[0] if family == "Normal" else tree.minus(rest[0], first)
                 )
                 shift = () if family == "Exponential" else (first,)
                 meanings[entry.symbol] = tree.plus(*shift, tree.times(scale, noise))
@@ -151,7 +151,7 @@ def _rough_forms(root: Node, degree: dict[Node, float]) -> list[Node]:
             forms[node] = None
             return
         match node:
-            case tree.Compare(_, left, right) if max(degree[left], degree[right]) == 1:
+            case tree.Compare(_, left, right) if degree[left] == degree[right] == 1:
                 forms[tree.minus(left, right)] = None
             case _:
                 affine = [part for part in node.children if degree[part] == 1 and isinstance(node, tree.Sum)]
@@ -205,10 +205,13 @@ class _Nest:
         integral = self.integral
         columns = picked(self.given, rows)
         columns.update(zip(integral.bounded + integral.rotated + integral.mild, coordinates, strict=True))
-        if self.rotation is not None:
-            plain = [(j, columns[name]) for j, name in enumerate(integral.rotated) if np.any(columns[name])]
+        if self.rotation is not None and self.count == 1:
+            plain = np.broadcast_arrays(*(columns[name] for name in integral.rotated))
+            columns.update(zip(integral.rotated, np.tensordot(self.rotation[0], plain, 1), strict=True))
+        elif self.rotation is not None:
+            moving = [(j, columns[name]) for j, name in enumerate(integral.rotated) if np.any(columns[name])]
             for i, name in enumerate(integral.rotated):
-                columns[name] = sum((self.rotation[:, i, j][rows] * values for j, values in plain), np.float64(0))
+                columns[name] = sum((self.rotation[:, i, j][rows] * values for j, values in moving), np.float64(0))
         return columns
 
     def points(self) -> tuple[Any, list[Array], Array]:

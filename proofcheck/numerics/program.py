@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from functools import lru_cache, reduce
+from functools import lru_cache, partial, reduce
 from math import inf
 from typing import Any
 
@@ -195,8 +195,8 @@ class Derivatives:
                 continue
             node, arguments = self._code.nodes[slot], self._arguments(slot)
             for index, child in self._links[slot]:
-                partial = self._partials[slot, index] = _first(node, index, arguments, self._values[slot])
-                share = self._adjoints[slot] if isinstance(node, tree.Sum) else _times(self._adjoints[slot], partial)
+                slope = self._partials[slot, index] = _first(node, index, arguments, self._values[slot])
+                share = self._adjoints[slot] if isinstance(node, tree.Sum) else _times(self._adjoints[slot], slope)
                 self._adjoints[child] = self._adjoints[child] + share if child in self._adjoints else share
         self.value = self._values[self._code.roots[0]]
         self.gradient = [self._adjoints.get(slot, 0.0) for slot in self._slots]
@@ -204,17 +204,19 @@ class Derivatives:
     def _arguments(self, slot: int) -> list[Any]:
         return [self._values[index] for index in self._code.inputs[slot]]
 
+    def _tangent(self, known: dict[int, dict[int, Any]], slot: int) -> dict[int, Any]:
+        """A slot's derivative in each variable that it depends on."""
+        if slot not in known:
+            total = known[slot] = {}
+            for index, child in self._links[slot]:
+                for variable, slope in self._tangent(known, child).items():
+                    total[variable] = total.get(variable, 0.0) + _times(self._partials[slot, index], slope)
+        return known[slot]
+
     def hessian(self, weights: Array) -> Array:
         """The weighted sum of the Hessians: each nonlinear node adds an outer product of its children's gradients."""
         tangents: dict[int, dict[int, Any]] = {slot: {index: 1.0} for index, slot in enumerate(self._slots)}
-
-        def tangent(slot: int) -> dict[int, Any]:
-            if slot not in tangents:
-                total = tangents[slot] = {}
-                for index, child in self._links[slot]:
-                    for variable, slope in tangent(child).items():
-                        total[variable] = total.get(variable, 0.0) + _times(self._partials[slot, index], slope)
-            return tangents[slot]
+        tangent = partial(self._tangent, tangents)
 
         def stacked(slot: int) -> Array:
             rows = np.empty((len(tangent(slot)), len(weights)))

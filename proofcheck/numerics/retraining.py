@@ -52,7 +52,16 @@ class Retrainer:
     @quietly
     def mean_loss(self, deployed: Sequence[float] | Array) -> MeanLoss:
         world = self.population(np.array(deployed, dtype=float))
-        return MeanLoss(self.setting, _finite(Quadratic.of(self.setting, world)), world)
+        return MeanLoss(self.setting, self._summary(world, deployed), world)
+
+    def _summary(self, world: World, deployed: Sequence[float] | Array) -> Quadratic:
+        quadratic = Quadratic.of(self.setting, world)
+        if np.isnan(quadratic.constant + quadratic.slope.sum()) and np.abs(deployed).max() <= 100:
+            at = ", ".join(f"{value:.6g}" for value in deployed)
+            raise (self.setting.place / "loss").error(
+                f"it has no value on some of the data that the model {at} induces. Check its roots, logs and quotients."
+            )
+        return _finite(quadratic)
 
     @quietly
     def update(self, point: Sequence[float] | Array) -> Minimum:
@@ -105,7 +114,7 @@ class Retrainer:
                 world = Samples(setting, [Cloud(columns, np.full(samples, 1 / samples), 0)])
             else:
                 world = self.population(current)
-            quadratic = _finite(Quadratic.of(setting, world))
+            quadratic = self._summary(world, current)
             if past:
                 quadratic = quadratic.after(past[0], setting.memory)
                 world = world.after(past[1], setting.memory) if keeps_data else world  # type: ignore[arg-type]

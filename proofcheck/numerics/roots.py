@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterable
 from math import isfinite
+from typing import Any
 
 import numpy as np
 
 from proofcheck.numerics.program import Array
 
 EPSILON = float(np.finfo(float).eps)
-Curve = Callable[[Array, Array], Array]  # the values in the given rows at the given places
+Curve = Callable[[Any, Array], Array]  # the values in the given rows at the given places
 
 
 def crossing(f: Callable[[float], float], a: float, fa: float, b: float, fb: float, small: float = 0.0) -> float:

@@ -17,7 +17,7 @@ from proofcheck.numerics import shapes
 from proofcheck.numerics.domain import Domain, holds
 from proofcheck.numerics.population import Integral
 from proofcheck.numerics.program import evaluate
-from proofcheck.numerics.smoothing import has_step, rounded
+from proofcheck.numerics.smoothing import has_convex_cases, has_step, rounded
 
 Values = Mapping[str, float] | None
 quietly = np.errstate(all="ignore")  # infinities and NaNs are handled where they matter
@@ -41,8 +41,8 @@ class Setting:
                 )
         self.data = [replace(entry, arguments=tuple(map(self._bound, entry.arguments))) for entry in problem.data]
         self.domain = Domain(self._bound(problem.domain), self.model, self.place / "domain")
-        self.start = problem.start and tuple(self._number(node, "start") for node in problem.start)
-        self.step = problem.gradient_step and self._number(problem.gradient_step, "gradient_step")
+        self.start = tuple(self._number(node, "start") for node in problem.start) if problem.start else None
+        self.step = self._number(problem.gradient_step, "gradient_step") if problem.gradient_step else None
         self.memory = self._number(problem.memory, "memory") if problem.memory else 0.0
         if self.step is not None and self.step <= 0:
             raise (self.place / "gradient_step").error("the step size has to be positive.")
@@ -55,8 +55,8 @@ class Setting:
         degree = shapes.degrees(tree.plus(*terms), self.model)
         self.quadratic = _grouped([term for term in terms if degree[term] <= 2])
         self.other = _grouped([term for term in terms if degree[term] > 2])
-        self.is_convex = all(shapes.is_convex(term, self.model) for term in self.other)
-        self.has_kinks = any(shapes.mentions(gap, self.model) for term in self.other for gap in shapes.kinks(term))
+        self.is_convex = all(shapes.is_convex(t, self.model) or has_convex_cases(t, self.model) for t in self.other)
+        self.kinked = [t for t in self.other if any(shapes.mentions(gap, self.model) for gap in shapes.kinks(t))]
         self.stepping = [term for term in self.other if has_step(term, self.model)]
         self.rounded = [rounded(term, self.model) for term in self.other]
         self.blended = [rounded(term, self.model, steps_only=True) for term in self.other]

@@ -11,7 +11,7 @@ from proofcheck.numerics.program import evaluate
 from proofcheck.numerics.shapes import degrees, kinks, mentions
 
 WIDTH = tree.scalar("@width")
-_TRIALS = 512
+_TRIALS = 1024
 
 
 def rounded(root: Node, variables: Collection[Node], steps_only: bool = False) -> Node:
@@ -88,7 +88,7 @@ def _share(condition: Node) -> Node:
     if isinstance(condition, tree.Or):
         return tree.minus(ONE, _share(tree.negated(condition)))
     if not isinstance(condition, Compare):
-        return reduce(tree.times, map(_share, condition.children), ONE)
+        return reduce(tree.times, [ONE, *map(_share, condition.children)])
     if condition.relation in ("==", "!="):
         return Piecewise((ONE, ZERO), (condition, TRUE))
     across = Quotient(_gap(condition), WIDTH)
@@ -101,6 +101,21 @@ def _trials(root: Node, seed: int) -> dict[tree.Name, np.ndarray]:
     generator = np.random.default_rng(seed)
     sizes = 10 ** generator.uniform(-2, 5, _TRIALS)
     return {name: sizes * generator.standard_normal(_TRIALS) for name in tree.names_in(root)}
+
+
+def has_convex_cases(root: Node, variables: Collection[Node]) -> bool:
+    """Whether a tree of polynomial cases, such as Huber's loss, has no step and stays under all the chords tried."""
+    nodes = list(tree.walk(root))
+    is_plain = all(node.function in ("abs", "min", "max") for node in nodes if isinstance(node, Call))
+    if not is_plain or not any(isinstance(node, Piecewise) for node in nodes) or has_step(root, variables):
+        return False
+    for seed in range(0, 16, 2):
+        middle, shifts = _trials(root, seed), _trials(root, seed + 1)
+        ends = (middle | {n: middle[n] + sign * shifts[n] for n in middle if n in variables} for sign in (1, -1))
+        left, right = (evaluate(root, end) for end in ends)
+        if not np.all(2 * evaluate(root, middle) <= left + right + 1e-9 * (np.abs(left) + np.abs(right))):
+            return False
+    return True
 
 
 def has_step(root: Node, variables: Collection[Node]) -> bool:

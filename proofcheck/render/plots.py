@@ -63,7 +63,7 @@ def _cobweb(axes: Any, portrait: "Portrait") -> None:
     limits = low - 0.04 * (high - low), high + 0.04 * (high - low)
     axes.plot(limits, limits, color=_FAINT, linewidth=1, linestyle=":", label="no change")
     axes.plot(
-        *portrait.curve.T, color=_MAP, linewidth=2, label="update without memory" if portrait.has_memory else "update"
+        *portrait.curve.T, color=_MAP, linewidth=2.6, label="update without memory" if portrait.has_memory else "update"
     )
     corners = orbit.repeat(2)
     axes.plot(corners[:-1], corners[1:], color=_ORBIT, linewidth=1.1, label="retraining")
@@ -94,7 +94,7 @@ def _distances(axes: Any, portrait: "Portrait") -> None:
         axes.set_yscale("log", nonpositive="mask")
         axes.yaxis.set_major_formatter("{x:g}")
         axes.yaxis.set_minor_formatter("")
-        axes.set_ylim(bottom=max(distances[distances > 0].min(), 1e-13 * distances[0]) / 3)
+        axes.set_ylim(bottom=max(distances[distances > 0].min(), 1e-9 * distances[0]) / 3)
     else:
         axes.set_ylim(-0.03 * (largest or 1), 1.1 * (largest or 1))
     title = "Distance to the stable point" if len(portrait.stable) == 1 else "Distance to the nearest stable point"
