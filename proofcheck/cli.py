@@ -133,9 +133,10 @@ def _progress_reporter() -> Callable[[str], None]:
     latest = [""]
 
     def watch() -> None:
-        told = ""
+        told, pause = "", _QUIET_SECONDS
         while True:
-            time.sleep(_QUIET_SECONDS)
+            time.sleep(pause)
+            pause = min(1.5 * pause, 5 * _QUIET_SECONDS)
             if latest[0] != told:
                 _tell(f"{(told := latest[0])} ...")
 

@@ -1,6 +1,7 @@
 """Settling one claim: the finders take turns, the cheapest first, and a checker confirms whatever they find."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,6 +10,7 @@ from proofcheck.language.errors import EngineError
 from proofcheck.language.proof import Proof
 from proofcheck.language.tree import Node
 from proofcheck.proofs.certificate import Certificate, Refutation, trimmed
+from proofcheck.proofs.finders import semidefinite
 from proofcheck.proofs.finders.certificates import CertificateSearch
 from proofcheck.proofs.finders.combining import Effort
 from proofcheck.proofs.finders.relevance import selections
@@ -18,12 +20,14 @@ from proofcheck.proofs.smt.judge import z3_proves
 from proofcheck.proofs.trusted.facts import make_sequent, names_of
 from proofcheck.proofs.trusted.kernel import Rejected, check_certificate
 from proofcheck.proofs.trusted.polynomial import TooLarge
-from proofcheck.proofs.trusted.witness import Witness
+from proofcheck.proofs.trusted.witness import Witness, check_witness
 from proofcheck.solvers.deadline import Deadline
 
 _GLANCE_SECONDS = 0.5
 _SECOND_OPINION_SECONDS = 3.0  # for a certificate once Z3 has a proof, and for Z3 once there is a certificate
 _MOST_TO_PRUNE = 12
+_MOST_GUESSES = 20
+_FEW_POINTS = 5
 
 
 @dataclass(frozen=True)
@@ -53,13 +57,17 @@ class Question:
         return next(filter(None, self._attempts(deadline)), None)
 
     def _attempts(self, deadline: Deadline) -> Iterator[Proved | Witness | None]:
+        is_large = len(_points(self.claim, *self.needed.values())) > _FEW_POINTS
+        yield self._as_semidefinite(deadline) if is_large else None
         yield self._certify(Effort.QUICK, deadline.within(2 * _GLANCE_SECONDS))
         yield self.refute([1], deadline.within(_GLANCE_SECONDS))
+        yield None if is_large else self._as_semidefinite(deadline)
         yield self._ask_z3(deadline.within(_GLANCE_SECONDS))
         turn = deadline.seconds / 16
         for effort in (Effort.THOROUGH, Effort.DEEP, Effort.DEEP):
             yield self.refute(range(1, self._highest_dimension + 1), deadline.within(turn / 2))
             yield self._certify(effort, deadline.within(2 * turn))
+            yield self._refute_by_guessing(deadline.within(turn / 2))
             yield self._ask_z3(deadline.within(turn))
             turn *= 2.5
 
@@ -76,6 +84,37 @@ class Question:
             if proved := certified(search.sequent, search.find(effort, share)):
                 return proved
         return None
+
+    @cached_property
+    def _whole(self) -> Sequent:
+        return make_sequent(self.proof, self.needed, self.claim)
+
+    def _as_semidefinite(self, deadline: Deadline) -> Proved | Witness | None:
+        found = semidefinite.may_be_semidefinite(self._whole) and semidefinite.propose(
+            self.proof, self.needed, self.claim
+        )
+        if isinstance(found, Witness):
+            return self.refute(range(1, min(found.dimension + 1, 3)), deadline.within(_GLANCE_SECONDS)) or found
+        return certified(self._whole, found or None)
+
+    def _refute_by_guessing(self, deadline: Deadline) -> Witness | None:
+        guesser, tried = self._witness_searches.get((1, SAMPLINGS[0])), []
+        if guesser is None or self._is_random or self._highest_dimension == 1:
+            return None
+        while (scalars := guesser.guess_scalars(deadline)) and len(tried) < _MOST_GUESSES and not deadline.passed:
+            if scalars not in tried and (
+                found := semidefinite.witness_at(self.proof, self.needed, self.claim, scalars)
+            ):
+                with suppress(Rejected):
+                    check_witness(self.proof, self.needed, self.claim, found)
+                    return found
+            tried.append(scalars)
+        return None
+
+    def repair(self) -> Node | None:
+        """The refuted claim with the best constant that works, if it is of a kind that has one."""
+        is_possible = semidefinite.may_be_semidefinite(self._whole)
+        return semidefinite.repair(self.proof, self.needed, self.claim) if is_possible else None
 
     def _ask_z3(self, deadline: Deadline) -> Proved | None:
         sequents = [search.sequent for search in self._searches_by_size()]
@@ -95,11 +134,10 @@ class Question:
         return sequent
 
     def refute(self, dimensions: Sequence[int], deadline: Deadline, readable: bool = True) -> Witness | None:
-        is_random = any(name.random for node in (self.claim, *self.needed.values()) for name in names_of(node))
         sizes = [
             (dimension, samples)
             for dimension in dimensions
-            for samples in SAMPLINGS[: None if is_random else 1]
+            for samples in SAMPLINGS[: None if self._is_random else 1]
             if dimension <= self._highest_dimension
             and not ((known := self._witness_searches.get((dimension, samples))) and known.is_exhausted)
         ]
@@ -125,6 +163,10 @@ class Question:
         ]
         return min(max(1, sum(1 + node.random for node in spanning)), 8)
 
+    @cached_property
+    def _is_random(self) -> bool:
+        return any(name.random for node in (self.claim, *self.needed.values()) for name in names_of(node))
+
     def second_opinion(self, proved: Proved, deadline: Deadline) -> Proved:
         """Add the verdict of whichever engine has not given one. A witness to a certified claim is an error."""
         deadline = deadline.within(_SECOND_OPINION_SECONDS)
@@ -137,6 +179,10 @@ class Question:
         if self.refute([1, 2], deadline.within(_GLANCE_SECONDS)):
             raise EngineError("a claim has both a certificate and a counterexample")
         return proved
+
+
+def _points(*roots: Node) -> set[tuple[Node, ...]]:
+    return {node.children for node in tree.walk(*roots) if isinstance(node, tree.Value | tree.Gradient)}
 
 
 def certified(sequent: Sequent, refutations: tuple[Refutation, ...] | None) -> Proved | None:

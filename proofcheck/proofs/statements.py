@@ -48,6 +48,8 @@ def cancels(derivation: rule.Derivation) -> bool:
 def _difference(left: Node, right: Node) -> Node:
     if right in (ZERO, tree.Origin()):
         return left
+    if isinstance(right, tree.Negation):
+        return right.operand if left is ZERO else tree.plus(left, right.operand)
     return tree.Negation(right) if left is ZERO else minus(left, right)
 
 

@@ -33,7 +33,8 @@ class StepChecker:
         answer = question.settle(Deadline.after(STEP_TIMEOUTS * self.seconds))
         if isinstance(answer, Witness):
             found = counterexample(self.proof, question.needed, step.claim, answer)
-            yield StepResult(step, "refuted", ("sympy",), counterexample=found)
+            yield (refuted := StepResult(step, "refuted", ("sympy",), counterexample=found))
+            yield replace(refuted, repair=question.repair())
             return
 
         yield self._result(step, answer, premises, (_MAYBE_VACUOUS,))

@@ -16,6 +16,7 @@ def verify_proof(
     proof: Proof, timeout: float = DEFAULT_TIMEOUT, progress: Callable[[str], None] | None = None
 ) -> ProofResult:
     results: list[StepResult] = []
+    retried: set[int] = set()
     limit = STEP_TIMEOUTS * timeout + _GRACE_SECONDS
     while len(results) < len(proof.steps):
         latest = None
@@ -28,8 +29,11 @@ def verify_proof(
                         results.append(latest)
                         _announce(proof, len(results), progress)
                     latest = result
-        except worker.OutOfTime:
-            results.append(latest or StepResult(proof.steps[len(results)], "undecided"))
+        except worker.OutOfTime as stop:
+            if isinstance(stop, worker.Crashed) and len(results) not in retried:  # Z3 can fault as its timeout strikes
+                retried.add(len(results))
+            elif len(results) < len(proof.steps):
+                results.append(latest or StepResult(proof.steps[len(results)], "undecided"))
     return ProofResult(proof, tuple(results))
 
 

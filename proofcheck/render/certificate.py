@@ -69,10 +69,20 @@ class _Teller:
             case rule.Cases(condition, branches):
                 blocks: Document = []
                 for number, pair in enumerate(zip(rule.alternatives(condition) or (), branches, strict=True), 1):
-                    blocks.append(Paragraph([f"Case {case}{number}: ", pair[0], "."]))
-                    blocks += self.refutation(pair[1], f"{case}{number}.")
+                    blocks += self.case(f"{case}{number}", *pair)
                 return blocks
         return self.contradiction(refutation.derivation)
+
+    def case(self, label: str, condition: Node, branch: rule.Refutation) -> Document:
+        opening: Words = [f"Case {label}: ", condition, "."]
+        others = rule.relied_on(branch) - set(conjuncts(condition))
+        if (
+            isinstance(branch, rule.Contradiction)
+            and len(_terms(Fraction(1), branch.derivation)) == 2 == len(others) + 1
+        ):
+            (other,) = others
+            return [Paragraph([*opening, " This contradicts ", *self.condition(other), "."])]
+        return [Paragraph(opening), *self.refutation(branch, f"{label}.")]
 
     def contradiction(self, derivation: rule.Derivation) -> Document:
         terms = _terms(Fraction(1), derivation)
@@ -91,8 +101,8 @@ class _Teller:
         match derivation:
             case rule.Given(condition):
                 return self.condition(condition)
-            case rule.Square(base):
-                return [statement(derivation).left] if base.depth < 3 else ["a square"]
+            case rule.Square():
+                return ["a square"]
             case rule.Length():
                 return [statement(derivation).left]
             case rule.CauchySchwarz(u, v):
@@ -129,7 +139,7 @@ class _Teller:
             return fact is not None and fact.kind == "scalar"
         if isinstance(factor, rule.Added):
             return all(self.is_plain(part) for term in factor.terms for part in _factors(term)[1])
-        return isinstance(factor, rule.Length) or (isinstance(factor, rule.Square) and factor.base.depth < 3)
+        return isinstance(factor, rule.Length) or (isinstance(factor, rule.Square) and not factor.base.children)
 
     def condition(self, condition: Node) -> Words:
         if condition in self.facts:

@@ -159,6 +159,7 @@ def check(formulas: Sequence[z3.BoolRef], seconds: float) -> Answer:
             break
         if verdict != z3.unknown:
             return Answer("sat", solver.model()) if verdict == z3.sat else Answer("unsat")
+        z3.Z3_solver_inc_ref(solver.ctx.ref(), solver.solver)  # never freed: freeing a cut-off solver can crash Z3
     return Answer("unknown")
 
 

@@ -5,6 +5,7 @@ is interrupted, and it exits by itself when its parent does. Functions, argument
 """
 
 import atexit
+import operator
 import os
 import pickle
 import queue
@@ -13,21 +14,29 @@ import subprocess
 import sys
 import threading
 import traceback
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing, suppress
 from typing import IO, Any, TypeVar
 
+from proofcheck.solvers.deadline import Deadline
+
 T = TypeVar("T")
 _START_UP_SECONDS = 120.0
+_POLL_SECONDS = 0.1
 _SERVE = "import sys; sys.path[:] = sys.argv[1:]; from proofcheck.solvers.worker import serve; serve()"
 _SETTINGS = {"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "RAYON_NUM_THREADS": "1"}
 _idle: list["_Worker"] = []
 _alive: set["_Worker"] = set()
 _serving = False
+_thread = threading.local()
 
 
 class OutOfTime(Exception):
-    """The work was stopped at its limit, or its process died, as when memory runs out."""
+    """The work was stopped at its limit."""
+
+
+class Crashed(OutOfTime):
+    """The worker died, as when a solver faults or memory runs out."""
 
 
 def stream(function: Callable[..., Iterable[T]], *arguments: Any, seconds: float) -> Generator[T, None, None]:
@@ -35,6 +44,7 @@ def stream(function: Callable[..., Iterable[T]], *arguments: Any, seconds: float
     if _serving:
         yield from function(*arguments)
         return
+    _check_wanted()
     try:
         worker = _idle.pop()
     except IndexError:
@@ -61,6 +71,23 @@ def call(function: Callable[..., T], *arguments: Any, seconds: float) -> T:
     with closing(results):
         (result,) = results
     return result
+
+
+def in_parallel(jobs: Sequence[Callable[[], T]], lanes: int = 2) -> list[T]:
+    """The jobs' results, in order, from threads that each use a worker. An error or Ctrl-C stops them all."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    called_off = threading.Event()
+    with ThreadPoolExecutor(lanes, initializer=setattr, initargs=(_thread, "called_off", called_off)) as threads:
+        try:
+            return list(threads.map(operator.call, jobs))
+        finally:
+            called_off.set()
+
+
+def _check_wanted() -> None:
+    if hasattr(_thread, "called_off") and _thread.called_off.is_set():
+        raise KeyboardInterrupt
 
 
 def warm_up() -> None:
@@ -109,8 +136,12 @@ class _Worker:
             _write_message(self.process.stdin, message)
 
     def receive(self, seconds: float) -> tuple[str, Any]:
-        with suppress(queue.Empty):
-            if message := self.inbox.get(timeout=min(seconds, threading.TIMEOUT_MAX)):
+        deadline = Deadline.after(seconds)
+        while not (deadline.passed and self.inbox.empty()):
+            _check_wanted()
+            with suppress(queue.Empty):
+                if not (message := self.inbox.get(timeout=min(deadline.seconds, _POLL_SECONDS))):
+                    raise Crashed
                 kind, payload = pickle.loads(message)
                 return kind, payload
         raise OutOfTime

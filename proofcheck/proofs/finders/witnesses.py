@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
-from itertools import islice
 from random import Random
 from typing import Any
 
@@ -75,22 +74,28 @@ class WitnessSearch:
     def _check(self, pins: Sequence[z3.BoolRef], seconds: float) -> Answer:
         return check([*pins, *self.formulas, *self.space.definitions], seconds)
 
+    def guess_scalars(self, deadline: Deadline) -> dict[Node, Fraction]:
+        """Small values for most scalars, at random, that the hypotheses about scalars alone allow."""
+        space, guessed = self.space, dict[Node, Fraction]()
+        names = [node for node in space.scalars if isinstance(node, tree.Name)]
+        plain = (c for c in self.conditions[1:] if all(node.sort is not Sort.VECTOR for node in tree.walk(c)))
+        formulas = [*map(space.formula, plain)]
+        for name in self._random.sample(names, len(names)):
+            for value in self._random.sample(_GUESSES, 5):
+                if check([*self._pins({**guessed, name: value}), *formulas], deadline.seconds).verdict == "sat":
+                    guessed[name] = value
+                    break
+        return guessed
+
+    def _pins(self, values: Mapping[Node, Fraction]) -> list[z3.BoolRef]:
+        return [self.space.term(name).compare("==", Term.of(value)) for name, value in values.items()]
+
     def _guessed(self, deadline: Deadline) -> Answer:
         """Z3 does far better with fewer unknowns. So guess the scalars, and at times some coordinates too."""
-        space, choose = self.space, self._random.choice
-        scalars = [term for node, term in space.scalars.items() if isinstance(node, tree.Name)]
-        coordinates = [x for own in space.basis.values() for x in own]
-        on_scalars = [
-            space.formula(c) for c in self.conditions[1:] if all(n.sort is not Sort.VECTOR for n in tree.walk(c))
-        ]
+        choose = self._random.choice
+        coordinates = [x for own in self.space.basis.values() for x in own]
         while not deadline.passed:
-            pins: list[z3.BoolRef] = []
-            for variable in self._random.sample(scalars, len(scalars)):
-                options = (variable.compare("==", Term.of(choose(_GUESSES))) for _ in range(4))
-                possible = (
-                    pin for pin in options if check([*pins, pin, *on_scalars], deadline.seconds).verdict == "sat"
-                )
-                pins += islice(possible, 1)
+            pins = self._pins(self.guess_scalars(deadline))
             share = choose((0.0, 0.3, 0.6))
             pins += [x.compare("==", Term.of(choose(_SMALL))) for x in coordinates if self._random.random() < share]
             answer = self._check(pins, min(deadline.seconds, _ONE_GUESS_SECONDS))
