@@ -113,7 +113,7 @@ CASES = (
         text="""
         loss = "log(1 + exp(w1*x1 + w2*x2)) - y*(w1*x1 + w2*x2) + (w1^2 + w2^2)/18"
         model = ["w1", "w2"]
-        domain = ["-1 <= w1 <= 1", "-1 <= w2 <= 17/20"]
+        domain = ["-1 <= w1 <= 1", "-1 <= w2 <= 7/8"]
         data.y = "Bernoulli(1/2)"
         data.x1 = "Uniform(-1, 1) + y - 1/2 - w1/4"
         data.x2 = "Uniform(-1, 1) + y - 1/2 - w2/4"
