@@ -33,14 +33,15 @@ class Iterate:
     mu: float  # the mean product of a variable and its multiplier
 
 
-def central_path(matrices: Array, vectors: Array, sides: Array) -> Iterator[Iterate]:
+def central_path(matrices: Array, vectors: Array, sides: Array, slacks: Array) -> Iterator[Iterate]:
     """Minimise ⟨matrices[-1], X⟩ + vectors[-1]·s over X ⪰ 0 and s ≥ 0, where the rows before equal `sides`.
 
-    The equations must be independent. The iterates end when rounding errors stop the progress.
+    The equations must be independent. The iterates start at the identity and `slacks`, and end when
+    rounding errors stop the progress.
     """
     n, m = matrices.shape[1], vectors.shape[1]
     rows, columns, weights, _ = _packing(n)
-    basis, stretch = np.eye(n), np.ones(m)  # they map `point` to X and s, and the multipliers to `point`
+    basis, stretch = np.eye(n), slacks  # they map `point` to X and s, and the multipliers to `point`
     point, y, tau, kappa = np.ones(n + m), np.zeros(len(sides)), 1.0, 1.0
     mu = 1.0
     for _ in range(_MOST_STEPS):

@@ -44,10 +44,11 @@ class Bounded:
         return Bounded(-quantity / bounded, frame, found)
 
 
-def balanced_path(frame: Frame, near_only: bool = False) -> Path | None:
+def balanced_path(frame: Frame, near_only: bool = False, patience: int = 1) -> Path | None:
     """A path that is under way in a frame of the right scale, or None if there seems to be no optimum.
 
-    Each resizing zooms in by about ten digits. A ratio that stays too small to see may be 0.
+    Each resizing zooms by about ten digits: in as often as needed, but out only `patience` times. A ratio that stays
+    too small to see may be 0.
     """
     first, overshoots = None, 0
     for resizes in range(_MOST_RESIZES):
@@ -70,7 +71,7 @@ def balanced_path(frame: Frame, near_only: bool = False) -> Path | None:
                 return path
             if resizes == 1 and _is_zero(first):
                 return first
-        elif (overshoots := overshoots + (not is_visible or abs(path.value) > _BALANCED)) > 2:
+        elif (overshoots := overshoots + (not is_visible)) > patience:
             return None
         frame = frame.resized(at.vectors, at.scalars)
     return None
@@ -83,6 +84,18 @@ def _is_balanced(sizes: list[float]) -> bool:
 def _is_zero(path: Path) -> bool:
     found = next(combinations(Limit(path)), None)
     return found is not None and not found.multipliers[QUANTITY]
+
+
+def other_frames(frame: Frame, path: Path | None) -> Iterator[Frame]:
+    """To try when a frame has not served: those that fit the middle of the cone, and a point far along the path."""
+    middle = Path(frame, row_signs(frame, 1, 0))
+    middle.reach()
+    if middle.history:
+        at = middle.estimate()
+        yield frame.resized(at.vectors, at.scalars)
+    for share in (2, 3) if path else ():
+        at = path.estimate(len(path.history) * share // 4)
+        yield frame.resized(at.vectors, at.scalars)
 
 
 def near_path(frame: Frame) -> Path | None:

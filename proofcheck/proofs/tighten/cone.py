@@ -12,6 +12,7 @@ from proofcheck.proofs.tighten.path import BOUNDED, QUANTITY, Path
 from proofcheck.proofs.tighten.rounding import Combination, Point, combination, points
 from proofcheck.solvers.sdp import Array
 
+_MOST_BITS = 40_000
 _GAPS = (1e-8, 0.0)  # at which to try to read the face
 
 
@@ -28,7 +29,7 @@ class Limit:
 
     def __init__(self, path: Path) -> None:
         self.frame, self.signs, self.maximise = path.frame, path.signs.copy(), path.maximise
-        self.face, self.inner = path.face(), path.estimate()
+        self.face = path.face()
         if path.maximise:
             self.signs[QUANTITY] = 0
 
@@ -47,12 +48,16 @@ class Limit:
         return bool(np.concatenate([room, squares]).min(initial=1.0) > 1e-9)
 
     def spans(self) -> Iterator[Array]:
-        size, rank = self.face.estimate.vectors.shape
-        if rank in (0, size):
-            return rough_subspaces(self.frame, self.face.estimate.vectors)
-        constants = self.frame.program.reader.constants
-        heights = sorted(max(abs(x.numerator), x.denominator).bit_length() for x in constants)
-        return self.newton.subspaces(min(200 + 5 * size * sum(heights[-3:]), 40_000))
+        """Guesses at a rational basis of the solutions' vectors. Its numbers grow with the constants and the steps."""
+        (size, rank), tried = self.face.estimate.vectors.shape, None
+        for tried in rough_subspaces(self.frame, self.face.estimate.vectors, (1e-7,)):
+            yield tried
+        if 0 < rank < size:
+            constants = self.frame.program.reader.constants
+            heights = sorted(max(abs(x.numerator), x.denominator).bit_length() for x in constants)
+            for guess in self.newton.subspaces(min(200 + 5 * size * sum(heights[-3:]), _MOST_BITS)):
+                if not np.array_equal(guess, tried):
+                    yield (tried := guess)
 
     def points(self, span: Array) -> Iterator[Point]:
         signs = np.maximum(self.signs, row_signs(self.frame, *self.signs[len(self.frame.rows) :]))

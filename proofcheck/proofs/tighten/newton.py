@@ -77,15 +77,16 @@ class Newton:
 
     def subspaces(self, most_bits: int) -> Iterator[Array]:
         """Ever more precise guesses at a rational basis of the solutions' vectors."""
-        if self.polished is None or self.shape[1] in (0, self.shape[0]):
-            yield from rough_subspaces(self.frame, self.face.estimate.vectors)
+        if (at := self.polished) is None:
+            yield from rough_subspaces(self.frame, self.face.estimate.vectors, (1e-5, 1e-3))
             return
-        at = self.polished
         yield from rough_subspaces(self.frame, at.vectors, (1e-12, 1e-8))
         inverse, pivots = self._inverse(at, 1e-10), rational.leading_columns(at.vectors.T)
         if len(pivots) < self.shape[1]:
             return
         at = Estimate(*(array(map(arb, part.ravel().tolist()), *part.shape) for part in vars(at).values()))
+        with ctx.workprec(most_bits + _GUARD_BITS):
+            self.frame.coordinate_matrix(arb_mat)  # it is kept, so make it with all the digits that may be needed
         bits, next_guess = 0, 0
         while bits < most_bits:
             with ctx.workprec(bits + _GUARD_BITS):
@@ -110,7 +111,7 @@ class Newton:
         return np.concatenate([gradient, values - self.targets[self.equations].astype(int).astype(object)])
 
 
-def rough_subspaces(frame: Frame, vectors: Array, errors: tuple[float, ...] = (1e-8, 1e-5, 1e-3)) -> Iterator[Array]:
+def rough_subspaces(frame: Frame, vectors: Array, errors: tuple[float, ...] = (1e-7, 1e-5, 1e-3)) -> Iterator[Array]:
     """Guesses at a rational basis of the columns, if they have one of these errors."""
     size, rank = vectors.shape
     if rank in (0, size):

@@ -56,7 +56,10 @@ class Path:
             vectors[-2, count] = 1  # an equation of no consequence, so that there is one
         sides = np.zeros(len(vectors) - 1)
         sides[-1] = 1
-        self._iterates = central_path(matrices, vectors[:, self.rows if maximise else [*self.rows, count]], sides)
+        likely = np.ldexp([frame.sizes.forms.get(i, inf) for i in range(count + 1)], -np.append(frame.exponents, 0))
+        likely[len(frame.rows) :] = 1.0
+        columns = self.rows if maximise else [*self.rows, count]
+        self._iterates = central_path(matrices, vectors[:, columns], sides, np.clip(30 * likely[columns], 1e-12, 1.0))
 
     @property
     def value(self) -> float:
@@ -78,8 +81,8 @@ class Path:
             self.history.append(iterate)
         return True
 
-    def estimate(self) -> Estimate:
-        last, frame = self.history[-1], self.frame
+    def estimate(self, index: int = -1) -> Estimate:
+        last, frame = self.history[index], self.frame
         vectors = last.factor / np.sqrt(last.tau)
         values = self._spread(last.slacks / last.tau) * self.signs
         scalars = values[frame.pivots] - (frame.quadratic[frame.pivots] * (vectors @ vectors.T)).sum(axis=(1, 2))

@@ -14,6 +14,7 @@ from proofcheck.solvers.sdp import Array
 
 COARSE_TO_FINE = (3, 8, 20, 50)  # bits; the first that works gives the shortest numbers
 _ROUNDING_NOISE = 1e-15
+_Parts = tuple[Array, Array, Array]  # of a point: vectors, weights and scalars
 
 
 @dataclass(frozen=True)
@@ -39,37 +40,48 @@ def points(
     frame: Frame, span: Array, near: Estimate, tight: Array, signs: Array, precisions: Sequence[int] = COARSE_TO_FINE
 ) -> Iterator[Point]:
     """Points with their vectors in the span, and the tight forms zero."""
-    rank, count = span.shape[1], len(near.scalars)
     inside = np.linalg.lstsq(floats(span), near.vectors)[0]
     factor = np.linalg.qr(inside.T, mode="r").T
-    if factor.shape != (rank, rank) or not factor.diagonal().all():
+    if factor.shape != (span.shape[1],) * 2 or not factor.diagonal().all():
         return
-    scale = abs(factor[0, 0]) if rank else 1.0
+    scale = abs(factor[0, 0]) if factor.size else 1.0
     factor = factor * np.sign(factor.diagonal()) / scale
-    upper = np.triu_indices(rank)
     for bits in precisions:
-        vectors = times(span, rounded(factor, bits, factor.diagonal()))
-        placed, approximate = frame.placed(vectors), floats(vectors)
-        scalars, inner = rounded(near.scalars / scale**2, bits, 1.0), rational.identity(rank)
-        residual = frame.values(placed, placed, scalars, tight)[tight]
-        if any(residual):
-            by_inner = (approximate.T @ frame.quadratic[tight] @ approximate)[:, upper[0], upper[1]]
-            jacobian = np.concatenate([frame.linear[tight], 1e-3 * by_inner], axis=1)  # scalars first: squares cost
-            change = _correction(residual, jacobian, _inner_columns(frame, placed, tight))
-            if change is None:
-                return
-            scalars = scalars + change[:count]
-            inner[upper] += change[count:]
-            inner.T[upper] = inner[upper]
-        if (squares := rational.squares(inner)) is None:
-            continue
-        weights = array(weight for weight, _ in squares)
-        if any(residual):
-            vectors = times(vectors, array((x for _, column in squares for x in column), len(squares), rank).T)
+        scalars = rounded(near.scalars / scale**2, bits, 1.0)
+        found = _with_rounded_factor(frame, times(span, rounded(factor, bits, factor.diagonal())), scalars, tight)
+        found = found or _with_rounded_gram(frame, span, factor @ factor.T, scalars, tight, bits)
+        if found:
+            vectors, weights, scalars = found
             placed = frame.placed(vectors)
-        values = frame.values(placed * weights, placed, scalars)
-        if all(value * sign >= 0 for value, sign in zip(values.tolist(), signs.tolist(), strict=True)):
-            yield Point(vectors, weights, scalars, values)
+            values = frame.values(placed * weights, placed, scalars)
+            if all(value * sign >= 0 for value, sign in zip(values.tolist(), signs.tolist(), strict=True)):
+                yield Point(vectors, weights, scalars, values)
+
+
+def _with_rounded_factor(frame: Frame, vectors: Array, scalars: Array, tight: Array) -> _Parts | None:
+    """The best case, since the vectors are rational: the scalars alone can make the tight forms zero."""
+    placed = frame.placed(vectors)
+    residual = frame.values(placed, placed, scalars, tight)[tight]
+    change = _correction(residual, frame.linear[tight], lambda chosen: frame.exact_linear()[tight][:, chosen])
+    return None if change is None else (vectors, array([fmpq(1)] * vectors.shape[1]), scalars + change)
+
+
+def _with_rounded_gram(
+    frame: Frame, span: Array, gram: Array, scalars: Array, tight: Array, bits: int
+) -> _Parts | None:
+    lengths, upper = np.sqrt(gram.diagonal()), np.triu_indices(len(gram))
+    inner, placed, approximate = rounded(gram, bits, np.outer(lengths, lengths)), frame.placed(span), floats(span)
+    residual = frame.values(times(placed, inner), placed, scalars, tight)[tight]
+    by_inner = ((approximate * lengths).T @ frame.quadratic[tight] @ (approximate * lengths))[:, upper[0], upper[1]]
+    jacobian = np.concatenate([frame.linear[tight], 1e-3 * by_inner], axis=1)  # scalars first: they cost no digits
+    if (change := _correction(residual, jacobian, _inner_columns(frame, placed, tight))) is None:
+        return None
+    inner[upper] += change[len(scalars) :]
+    inner.T[upper] = inner[upper]
+    if (squares := rational.squares(inner)) is None:
+        return None
+    columns = array((x for _, column in squares for x in column), len(squares), len(inner))
+    return times(span, columns.T), array(weight for weight, _ in squares), scalars + change[: len(scalars)]
 
 
 def _inner_columns(frame: Frame, placed: Array, tight: Array) -> Callable[[Array], Array]:
@@ -88,6 +100,8 @@ def _inner_columns(frame: Frame, placed: Array, tight: Array) -> Callable[[Array
 
 def _correction(residual: Array, jacobian: Array, exact_columns: Callable[[Array], Array]) -> Array | None:
     """A change that cancels the residual, in as few unknowns as the rank allows."""
+    if not any(residual):
+        return rational.zeros(jacobian.shape[1])
     chosen = rational.leading_columns(jacobian, _ROUNDING_NOISE * abs(jacobian).max(initial=0.0))
     solution = rational.solve(exact_columns(chosen), -residual[:, None])
     if solution is None:
@@ -116,11 +130,10 @@ def combination(
         multipliers = rounded(near, bits, near)
         multipliers[list(fixed)] = list(fixed.values())
         residual = frame.gradient(multipliers, placed, support)
-        if any(residual):
-            change = _correction(residual, jacobian, lambda chosen: frame.gradients(placed, indices[chosen]).T)
-            if change is None:
-                return None
-            multipliers[free] += change
+        change = _correction(residual, jacobian, lambda chosen: frame.gradients(placed, indices[chosen]).T)
+        if change is None:
+            return None
+        multipliers[free] += change
         has_signs = all(x * sign >= 0 for x, sign in zip(multipliers.tolist(), signs.tolist(), strict=True))
         if has_signs and _looks_semidefinite(frame, multipliers) and (found := completed(frame, multipliers)):
             return found

@@ -28,6 +28,7 @@ from proofcheck.proofs.trusted.polynomial import Polynomial, as_fraction
 
 TOLERANCE = Fraction(1, 10**9)
 _SHOWN_RATIO = 10**6  # how far the member of an unbounded family that is shown must go
+_PATIENCE = 20
 _RELATIVE_GAPS = (1e-8, 0.0)
 
 
@@ -50,6 +51,7 @@ class Search:
         self.refuted: _Refuted | None = None
         self.bounded: Bounded | None = None
         self.reached: fmpq | None = None  # the largest ratio at a point, even one that breaks a strict hypothesis
+        self.seems_irrational = False  # a face was found beyond doubt, and no fractions on it
         self.has_no_ratio = False  # the hypotheses seem to leave no point with a positive quantity
 
     def _quantity_and_bounded(self) -> tuple[tuple[Form, Form], bool]:
@@ -67,44 +69,55 @@ class Search:
         return (-program.form(-quantity), program.form(bounded)), is_squared
 
     def run(self) -> Constant:
-        frame: Frame | None = reduced_frame(self.program, self.forms)
-        assert frame
+        frame = reduced_frame(self.program, self.forms)
         if path := best.near_path(frame):
             self._seek_on_face(path)
-        while frame and not self._is_settled:
-            frame = self._seek(frame)
+        if not self._is_settled:
+            frame, path = self._seek(frame, 1)
+            others = best.other_frames(frame, path)
+            while not self._is_answered and (other := next(others, None)):
+                self._seek(other, _PATIENCE)
         return self._result()
+
+    @property
+    def _is_answered(self) -> bool:
+        """Exactly, or as closely as a well-behaved irrational constant can be."""
+        return self._is_settled or self.has_no_ratio or (self._is_enclosed and self.seems_irrational)
+
+    @property
+    def _is_enclosed(self) -> bool:
+        if not self.bounded or not self.refuted or self.refuted.ratio is None:
+            return False
+        return bool(self.bounded.ratio - self.refuted.ratio <= abs(self.bounded.ratio) / TOLERANCE.denominator)
 
     @property
     def _is_settled(self) -> bool:
         return self.refuted is not None and self.refuted.ratio == (self.bounded and self.bounded.ratio)
 
-    def _seek(self, frame: Frame) -> Frame | None:
-        """From the usual case to the rarest. Returns a frame with fewer vectors, if there is one and it is needed."""
-        path = best.balanced_path(frame)
+    def _seek(self, frame: Frame, patience: int) -> tuple[Frame, Path | None]:
+        """From the usual case to the rarest. Returns the frame and the path that it came to."""
+        path = best.balanced_path(frame, patience=patience)
         optima = self._seek_on_face(path) if path else []
-        if self._is_settled:
-            return None
         frame = path.frame if path else frame
-        for inside in limits(frame, row_signs(frame, 0, 0)):
+        for inside in () if self._is_settled else limits(frame, row_signs(frame, 0, 0)):
             if smaller := smaller_frame(frame, inside):
-                return smaller
+                return self._seek(smaller, patience)
             guesses = (self.bounded and self.bounded.ratio, self.reached, path and best.simple_ratio(path))
             for ratio in dict.fromkeys(guesses):
                 if ratio is not None and not self._is_settled:
                     self._seek_at(ratio, frame)
-            if not self.refuted:
+            if not self._is_settled and not self._is_enclosed:
                 self._keep_attained(best.just_below(frame, optima, inside))
             if not self.refuted and (point := next(solutions(inside), None)):
                 self._seek_infinity(frame, point)
                 self.has_no_ratio = not (self.refuted or (point.values[QUANTITY] and evidence.witness(frame, point)))
             if self.refuted or self.has_no_ratio:
                 break
-        if optima and not self.bounded and not self._is_settled:
-            self.bounded = best.just_above(frame, optima)
-        if not self.bounded and not self._is_settled and not self.has_no_ratio:
+        if optima and not self._is_settled and not self._is_enclosed:
+            self._keep_bounded(best.just_above(frame, optima))
+        if not self.bounded and not self._is_answered:
             self._refuse_negative_quantity(frame)
-        return None
+        return frame, path
 
     def _seek_on_face(self, path: Path) -> list[Estimate]:
         """Returns the best estimates of the optimum, for enclosing it."""
@@ -120,6 +133,7 @@ class Search:
             if polished := limit.newton.polished:
                 optima.insert(0, polished)
                 if limit.is_clear:
+                    self.seems_irrational = True
                     break
         return [*optima, path.estimate()]
 
