@@ -1,9 +1,9 @@
 """Settling one claim: the finders take turns, the cheapest first, and a checker confirms whatever they find."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from proofcheck.language import tree
 from proofcheck.language.errors import EngineError
@@ -54,22 +54,27 @@ class Question:
         self._witness_searches: dict[tuple[int, Weights], WitnessSearch] = {}
 
     def settle(self, deadline: Deadline) -> Proved | Witness | None:
-        return next(filter(None, self._attempts(deadline)), None)
+        for attempt, seconds in self._plan(deadline.seconds):
+            with suppress(ArithmeticError, TooLarge):  # a finder that overflows has found nothing
+                if not deadline.passed and (answer := attempt(deadline.within(seconds))):
+                    return answer
+        return None
 
-    def _attempts(self, deadline: Deadline) -> Iterator[Proved | Witness | None]:
+    def _plan(self, seconds: float) -> Iterator[tuple[Callable[[Deadline], Proved | Witness | None], float]]:
+        """What to try, and for how long."""
         is_large = len(_points(self.claim, *self.needed.values())) > _FEW_POINTS
-        yield self._as_semidefinite(deadline) if is_large else None
-        yield self._certify(Effort.QUICK, deadline.within(2 * _GLANCE_SECONDS))
-        yield self.refute([1], deadline.within(_GLANCE_SECONDS))
-        yield None if is_large else self._as_semidefinite(deadline)
-        yield self._ask_z3(deadline.within(_GLANCE_SECONDS))
-        turn = deadline.seconds / 16
-        for effort in (Effort.THOROUGH, Effort.DEEP, Effort.DEEP):
-            yield self.refute(range(1, self._highest_dimension + 1), deadline.within(turn / 2))
-            yield self._certify(effort, deadline.within(2 * turn))
-            yield self._refute_by_guessing(deadline.within(turn / 2))
-            yield self._ask_z3(deadline.within(turn))
-            turn *= 2.5
+        if is_large:
+            yield self._as_semidefinite, seconds
+        yield partial(self._certify, Effort.QUICK), min(2 * _GLANCE_SECONDS, seconds / 4)
+        yield partial(self.refute, [1]), min(_GLANCE_SECONDS, seconds / 8)
+        if not is_large:
+            yield self._as_semidefinite, seconds
+        yield self._ask_z3, min(_GLANCE_SECONDS, seconds / 8)
+        for effort, share in ((Effort.THOROUGH, 1 / 16), (Effort.DEEP, 1 / 7), (Effort.DEEP, 1 / 3)):
+            yield partial(self.refute, range(1, self._highest_dimension + 1)), seconds * share / 2
+            yield partial(self._certify, effort), seconds * share * 2
+            yield self._refute_by_guessing, seconds * share / 2
+            yield self._ask_z3, seconds * share
 
     def _searches_by_size(self) -> Iterator[CertificateSearch]:
         yield from self._certificate_searches

@@ -27,7 +27,8 @@ class Fact:
     @property
     def guarded(self) -> Node:
         """The condition, for those who give no value to 1/0: it says nothing about a point that is undefined."""
-        return any_of([negated(all_of(map(defined, self.about))), self.condition])
+        guards = [guard for guard in map(defined, self.about) if guard is not TRUE]
+        return any_of([negated(all_of(guards)), self.condition]) if guards else self.condition
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ import subprocess
 import sys
 import threading
 import traceback
+import warnings
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing, suppress
 from typing import IO, Any, TypeVar
@@ -167,6 +168,7 @@ def serve() -> None:
     """The worker's own main loop."""
     global _serving
     _serving = True
+    warnings.simplefilter("ignore")  # a finder's overflow is no news to the user
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     outbox = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a solver's stray print must not reach the pipe

@@ -77,7 +77,7 @@ class Lemmas:
     def evident(self, polynomial: Polynomial) -> Row | None:
         """A sign that is given, or that each term shows by itself."""
         given = {row.shape: row for row in sorted(self.rows, key=lambda r: r.relation == ">") if row.relation != "=="}
-        if row := given.get(shape(polynomial)):
+        if polynomial and (row := given.get(shape(polynomial))):
             return added([(content(polynomial.values()) / content(row.polynomial.values()), row)])
         terms = []
         for monomial, coefficient in polynomial.items():

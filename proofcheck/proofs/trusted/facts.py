@@ -11,6 +11,7 @@ from proofcheck.language.folding import rational_value, truth_value
 from proofcheck.language.proof import Function, Proof
 from proofcheck.language.tree import (
     TRUE,
+    TWO,
     ZERO,
     Compare,
     Gradient,
@@ -100,20 +101,19 @@ def function_facts(functions: tuple[Function, ...], roots: list[Node]) -> list[F
 def _between(function: Function, x: Node, y: Node) -> tuple[Fact, ...]:
     """The plain bounds are needed beside the interpolation inequality, which says nothing of values at γ = β."""
     f, gamma, beta = function.symbol, function.strongly_convex, function.smooth
-    step = minus(x, y)
-    tangent = plus(Value(f, y), call("dot", Gradient(f, y), step))
+    step, value, slope = minus(x, y), Value(f, x), Gradient(f, y)
+    tangent, distance = plus(Value(f, y), call("dot", slope, step)), squared(call("norm", step))
 
     def parabola(curvature: Node) -> Node:
-        bend = times(tree.Quotient(curvature, const(2)), squared(call("norm", step)))
-        return tangent if curvature is ZERO else plus(*tangent.children, bend)
+        return tangent if curvature is ZERO else plus(*tangent.children, times(tree.Quotient(curvature, TWO), distance))
 
-    rules = {"lower": Compare(">=", Value(f, x), parabola(gamma))}
+    below = parabola(gamma)
+    rules = {"lower": Compare(">=", value, below)}
     if beta is not None:
-        change = minus(Gradient(f, x), Gradient(f, y))
+        change = minus(Gradient(f, x), slope)
         gap, excess = (beta, change) if gamma is ZERO else (minus(beta, gamma), minus(change, times(gamma, step)))
-        rules["upper"] = Compare("<=", Value(f, x), parabola(beta))
-        above = times(const(2), gap, minus(Value(f, x), parabola(gamma)))
-        rules["interpolation"] = Compare(">=", above, squared(call("norm", excess)))
+        rules["upper"] = Compare("<=", value, parabola(beta))
+        rules["interpolation"] = Compare(">=", times(TWO, gap, minus(value, below)), squared(call("norm", excess)))
     return tuple(_at_points(function, rule, x, y, condition) for rule, condition in rules.items())
 
 

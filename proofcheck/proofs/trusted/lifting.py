@@ -29,6 +29,7 @@ class Lifting:
         self._pairs: dict[tuple[int, int], int] = {}
         self._scalars: dict[Node, Polynomial] = {}
         self._vectors: dict[Node, Vector] = {}
+        self._points: dict[Node, Node] = {}
 
     def scalar(self, node: Node) -> Polynomial:
         if node not in self._scalars:
@@ -77,7 +78,7 @@ class Lifting:
             case tree.Call("mean", (x,)):
                 return self.mean(self.scalar(x))
             case tree.Value(function, point):
-                return self._atom(tree.Value(function, self.vector_tree(self.vector(point))))
+                return self._atom(tree.Value(function, self._point(point)))
         return self._atom(tree.with_children(node, lambda child: self.scalar_tree(self.scalar(child))))
 
     def _power(self, base: Node, power: Fraction) -> Polynomial:
@@ -121,7 +122,7 @@ class Lifting:
             case tree.Abbreviation(_, body):
                 return self.vector(body)
             case tree.Negation(operand):
-                return self.combine([(-ONE, self.vector(operand))])
+                return {atom: -coefficient for atom, coefficient in self.vector(operand).items()}
             case tree.Sum(terms):
                 return self.combine((ONE, self.vector(term)) for term in terms)
             case tree.Product(factors):
@@ -133,8 +134,13 @@ class Lifting:
             case tree.Call("mean", (v,)):
                 return self.vector_mean(self.vector(v))
             case tree.Gradient(function, point):
-                node = tree.Gradient(function, self.vector_tree(self.vector(point)))
+                node = tree.Gradient(function, self._point(point))
         return {self.variable(node): ONE}
+
+    def _point(self, node: Node) -> Node:
+        if node not in self._points:
+            self._points[node] = self.vector_tree(self.vector(node))
+        return self._points[node]
 
     def variable(self, atom: Node) -> int:
         if atom not in self._variables:
@@ -155,7 +161,12 @@ class Lifting:
 
     def dot(self, u: Vector, v: Vector) -> Polynomial:
         left, right = ([(atom, *term) for atom, scale in w.items() for term in scale.items()] for w in (u, v))
-        terms = ((tuple(sorted((*m, *n, self.inner_product(i, j)))), a * b) for i, m, a in left for j, n, b in right)
+        terms, inner = [], self.inner_product
+        for at, (i, m, a) in enumerate(left):
+            if u is v:  # each mixed term once, doubled
+                terms.append((tuple(sorted((*m, *m, inner(i, i)))), a * a))
+                right, a = left[:at], 2 * a
+            terms += [(tuple(sorted((*m, *n, inner(i, j)))) if m or n else (inner(i, j),), a * b) for j, n, b in right]
         return self.reduce(Polynomial.collect(terms))
 
     def norm(self, vector: Vector) -> Polynomial:
@@ -178,7 +189,9 @@ class Lifting:
     def reduce(self, polynomial: Polynomial) -> Polynomial:
         """Replace each ‖v‖² by ⟨v, v⟩."""
         norms = self.norms
-        squares = {m: x for m in (polynomial if norms else ()) for x, y in pairwise(m) if x == y and x in norms}
+        if not norms or max(map(len, polynomial), default=0) < 2:
+            return polynomial
+        squares = {m: x for m in polynomial for x, y in pairwise(m) if x == y and x in norms}
         if not squares:
             return polynomial
         parts = [Polynomial({m: c for m, c in polynomial.items() if m not in squares})]
@@ -193,7 +206,7 @@ class Lifting:
         total: Vector = {}
         for scale, vector in parts:
             for atom, coefficient in vector.items():
-                term = self.product([scale, coefficient])
+                term = coefficient if scale is ONE else self.reduce(scale * coefficient)
                 total[atom] = total[atom] + term if atom in total else term
         return {atom: coefficient for atom, coefficient in total.items() if coefficient}
 

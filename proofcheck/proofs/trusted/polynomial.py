@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
+from itertools import chain
 
 from flint import fmpq
 
@@ -26,7 +27,7 @@ class Polynomial(dict[Monomial, fmpq]):
 
     @staticmethod
     def sum(parts: Iterable["Polynomial"]) -> "Polynomial":
-        return Polynomial.collect(term for part in parts for term in part.items())
+        return Polynomial.collect(chain.from_iterable(map(dict.items, parts)))
 
     @staticmethod
     def collect(terms: Iterable[tuple[Monomial, fmpq]]) -> "Polynomial":
@@ -52,6 +53,8 @@ class Polynomial(dict[Monomial, fmpq]):
     def __mul__(self, other: "Polynomial") -> "Polynomial":
         if len(self) * len(other) > _MOST_PRODUCTS:
             raise TooLarge
+        if len(self) == 1 and () in self:
+            return other.scaled(self[()])
         return Polynomial.collect((tuple(sorted(m + n)), a * b) for m, a in self.items() for n, b in other.items())
 
     def __pow__(self, exponent: int) -> "Polynomial":  # type: ignore[override, unused-ignore]

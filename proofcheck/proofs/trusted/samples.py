@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from proofcheck.language import tree
 from proofcheck.language.proof import Function, Proof
@@ -17,6 +18,8 @@ def in_sample(name: Name, sample: int) -> Name:
 
 def at_sample(root: Node, sample: int, weights: Sequence[Node]) -> Node:
     """The tree for one sample, with each mean written as a weighted sum over all of them."""
+    if not _has_samples(root):
+        return root
     done: dict[Node, list[Node]] = {}
     samples = range(len(weights))
     for node in tree.walk(root):
@@ -27,6 +30,12 @@ def at_sample(root: Node, sample: int, weights: Sequence[Node]) -> Node:
         else:
             done[node] = [_rebuilt(node, done, s) for s in samples]
     return done[root][sample]
+
+
+@lru_cache(maxsize=50_000)
+def _has_samples(node: Node) -> bool:
+    is_mean = isinstance(node, tree.Call) and node.function == "mean"
+    return node.random or is_mean or any(map(_has_samples, node.children))
 
 
 def _rebuilt(node: Node, done: Mapping[Node, list[Node]], sample: int) -> Node:

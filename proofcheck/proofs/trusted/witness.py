@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 import sympy
+from flint import fmpq
 
 from proofcheck.language import tree
 from proofcheck.language.folding import rational_value
@@ -13,6 +14,7 @@ from proofcheck.language.notation import pretty
 from proofcheck.language.proof import Proof
 from proofcheck.language.tree import Node, Sort
 from proofcheck.proofs.trusted.kernel import Rejected
+from proofcheck.proofs.trusted.rationals import RationalEvaluator
 from proofcheck.proofs.trusted.samples import written_out
 from proofcheck.solvers.signs import sign
 
@@ -58,11 +60,15 @@ class Evaluator:
     def __init__(self, witness: Witness) -> None:
         self.witness = witness
         self._known: dict[Node, Exact] = {}
+        self._rational = RationalEvaluator(self._given).value
 
     def holds(self, condition: Node) -> bool:
         if isinstance(condition, tree.And | tree.Or):
             return (all if isinstance(condition, tree.And) else any)(map(self.holds, condition.parts))
         assert isinstance(condition, tree.Compare)
+        left, right = self._rational(condition.left), self._rational(condition.right)
+        if isinstance(left, fmpq) and isinstance(right, fmpq):
+            return (left > right) - (left < right) in tree.SIGNS[condition.relation]
         difference = self.value(tree.minus(condition.left, condition.right))
         if condition.left.sort is Sort.VECTOR:
             return any(map(_sign, difference)) == (condition.relation == "!=")
@@ -74,9 +80,9 @@ class Evaluator:
         return self._known[node]
 
     def _value(self, node: Node) -> Exact:
+        if (rational := self._rational(node)) is not None:
+            return _to_sympy(rational) if node.sort is Sort.SCALAR else tuple(map(_to_sympy, rational.entries()))
         match node:
-            case tree.Const(value):
-                return sympy.Rational(value.numerator, value.denominator)
             case tree.Name() | tree.Origin():
                 return self._given(node)
             case tree.Value(_, point) | tree.Gradient(_, point):
@@ -89,6 +95,8 @@ class Evaluator:
                 raise Undefined("no branch of a Piecewise applies")
             case tree.Power(tree.Call("norm", (v,)), exponent) if rational_value(exponent) == 2:
                 return self.value(tree.call("dot", v, v))
+            case tree.Call("norm", (v,)):
+                return _power(node, self.value(tree.call("dot", v, v)), sympy.S.Half)
         parts = [self.value(child) for child in node.children]
         if node.sort is Sort.SCALAR:
             return _apply(node, parts)
@@ -104,7 +112,13 @@ class Evaluator:
         return value
 
 
+def _to_sympy(value: fmpq) -> Exact:
+    return sympy.Rational.from_coprime_ints(int(value.p), int(value.q))
+
+
 def _is_exact_and_real(value: Exact) -> bool:
+    if isinstance(value, sympy.Rational):
+        return True
     return isinstance(value, sympy.Expr) and not value.has(sympy.Float) and sign(value) is not None
 
 
@@ -133,9 +147,8 @@ def _apply(node: Node, parts: list[Exact]) -> Exact:
             return _power(base, *parts)
         case tree.Call("sqrt", (base,)):
             return _power(base, parts[0], sympy.S.Half)
-        case tree.Call("dot" | "norm" as function):
-            product = sum((_times(a, b) for a, b in zip(parts[0], parts[-1], strict=True) if a and b), sympy.S.Zero)
-            return product if function == "dot" else _power(node, product, sympy.S.Half)
+        case tree.Call("dot"):
+            return sum((_times(a, b) for a, b in zip(*parts, strict=True) if a and b), sympy.S.Zero)
         case tree.Call("abs"):
             return _sign(parts[0]) * parts[0]
         case tree.Call("min" | "max" as function):
