@@ -1,6 +1,6 @@
 """Putting the answers together: the regimes that they share, and what the theorem adds to them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 from typing import Any
@@ -9,7 +9,7 @@ import sympy
 from sympy import Expr
 
 from proofcheck.language.errors import EngineError
-from proofcheck.problems.constants import Constants, Verdict, judge
+from proofcheck.problems.constants import Verdict, assemble, judge
 from proofcheck.problems.exact import ask
 from proofcheck.problems.exact.algebra import Point, Unsettled, dot, factors, size, tidy
 from proofcheck.problems.exact.ask import Formula
@@ -48,7 +48,8 @@ def _both(first: Formula, second: Formula, given: Formula, seconds: float) -> Fo
     return shortened(sympy.And(first, second), given, seconds)
 
 
-def verdicts(model: Model, constants: Constants, stable: Regimes[Landmarks], accuracy: Expr) -> Regimes[Verdict]:
+def verdicts(model: Model, findings: Mapping[str, Any], stable: Regimes[Landmarks], accuracy: Expr) -> Regimes[Verdict]:
+    constants = assemble(model, findings)
     sides = [
         tuple(When(side, None) for side in (split, sympy.Not(split).to_nnf(simplify=False)))
         for split in constants.splits

@@ -22,8 +22,7 @@ from proofcheck.problems.update import Update
 _ROUNDS_COMPARED = 4
 
 
-def check_claim(claim: Expectation, derived: Derivation, dynamics: Dynamics | None) -> Check:
-    model = derived.model
+def check_claim(model: Model, claim: Expectation, derived: Derivation, dynamics: Dynamics | None) -> Check:
     points = tuple(tuple(map(to_sympy, point)) for point in claim.points)
     regimes, test = _test(claim, points, derived, dynamics)
     given = sympy.And(model.allowed, to_sympy(claim.when), model.domain if claim.key == "update" else True)

@@ -28,7 +28,7 @@ def stable_points(model: Model, risk: Expr, response: Update | None, oracle: Ora
         except Unsettled:
             pass
     candidates = _stationary_points(model, risk, oracle)
-    if _is_convex_problem(model, risk):
+    if is_convex_problem(model, risk):
         return _sorted(candidates)
     if candidates.kind == "infinite":
         raise Unsettled("the risk is not convex, and infinitely many models are stationary")
@@ -78,7 +78,7 @@ def _stationary_points(model: Model, risk: Expr, oracle: Oracle) -> Solutions:
     return from_cells(cells(is_stationary, x, oracle), x)
 
 
-def _is_convex_problem(model: Model, risk: Expr) -> bool:
+def is_convex_problem(model: Model, risk: Expr) -> bool:
     domain = model.as_candidate(model.domain)
     given = sympy.And(model.assumptions, model.domain, domain)
     return is_convex_set(domain, model.phi, model.assumptions, model.seconds) and is_convex(

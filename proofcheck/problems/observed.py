@@ -4,32 +4,56 @@ from dataclasses import replace
 from math import isnan
 
 import sympy
+from sympy import Expr, true
 
 from proofcheck.numerics import landmarks, orbits
 from proofcheck.numerics.program import Point as Floats
+from proofcheck.numerics.retraining import Retrainer
+from proofcheck.problems.constants import Verdict
 from proofcheck.problems.exact.algebra import Point
 from proofcheck.problems.exact.numbers import approximately
+from proofcheck.problems.exact.regimes import Regime
+from proofcheck.problems.landmarks import is_convex_problem
+from proofcheck.problems.minimise.stationary import is_convex_set
 from proofcheck.problems.model import Model
+from proofcheck.problems.orbits import validated
 from proofcheck.problems.orbits.attraction import Attraction
 from proofcheck.problems.orbits.dynamics import Orbit
+from proofcheck.problems.orbits.maps import ImplicitMap
 from proofcheck.problems.results import Landmarks
 
+_IMPLICIT_ROUNDS = 520
 
-def observed_stable(model: Model, exact: Landmarks) -> Landmarks:
+
+def stable(model: Model, exact: Landmarks) -> Landmarks:
     points = _joined(exact.points, landmarks.stable_points(model.problem))
     return replace(exact, points=points, attraction=tuple(_attraction(model, point) for point in points))
 
 
-def observed_optimum(model: Model, exact: Landmarks) -> Landmarks:
+def optimum(model: Model, exact: Landmarks) -> Landmarks:
     return replace(exact, points=_joined(exact.points, landmarks.optima(model.problem)))
 
 
-def observed_orbit(model: Model, stable: Landmarks) -> Orbit:
+def orbit(model: Model, stable: Landmarks) -> Orbit:
     seen = orbits.observe(model.problem, seconds=3 * model.seconds)
     if seen.kind == "undecided":
         return Orbit("undecided", (), f"in {seen.rounds} rounds it neither settled nor repeated", "observed")
     points = tuple(_known(point, stable.points) for point in seen.points)
     return Orbit(seen.kind, points, "iterated", "observed")
+
+
+def enclosed(model: Model, stable: Landmarks, risk: Expr, verdict: Verdict) -> Orbit | None:
+    """A proof for an update without a formula. Floating point only proposes; ball arithmetic decides."""
+    if model.memory is not None or model.gradient_step is not None:
+        return None
+    domain, seconds = model.as_candidate(model.domain), model.seconds
+    is_convex = verdict.gamma_mean.value is not None and bool(verdict.gamma_mean.value.is_positive)
+    if not (is_convex_set(domain, model.phi, true, seconds) if is_convex else is_convex_problem(model, risk)):
+        return None
+    retrainer = Retrainer(model.problem)
+    step = ImplicitMap(model, risk, lambda point: retrainer.update(point).point)
+    exact = [point for point in stable.points if not any(value.is_Float for value in point)]
+    return validated.follow(step, model.start, exact, Regime(true, seconds), _IMPLICIT_ROUNDS)[0]
 
 
 def _attraction(model: Model, point: Point) -> Attraction:

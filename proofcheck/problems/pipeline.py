@@ -1,16 +1,17 @@
 """The parts of a derivation, in order. Each can be stopped from outside, and the rest carry on without it."""
 
 from collections.abc import Callable, Generator, Mapping
-from dataclasses import replace
-from functools import partial
+from dataclasses import dataclass, replace
+from importlib import import_module
 from typing import Any, TypeVar
 
 import sympy
 from sympy import Expr
 
-from proofcheck.language.errors import InputError
+from proofcheck.language.errors import EngineError, InputError, Place
 from proofcheck.problems import answers, cases, constants
 from proofcheck.problems.claims import check_claim
+from proofcheck.problems.constants.verdict import DEFAULT_ACCURACY
 from proofcheck.problems.exact.algebra import Unsettled, gradient, grouped, size, tidy
 from proofcheck.problems.exact.oracle import has_kinks
 from proofcheck.problems.model import Model
@@ -21,96 +22,108 @@ from proofcheck.problems.update import best_response, derive_update
 
 T = TypeVar("T")
 Report = tuple[str, bool, Any]  # a part's name, whether it has finished, and its result
-OUT_OF_TIME = "it was not settled within the time limit"
-_NO_RISK = "the mean loss has no closed form"
+Steps = Generator[Report, None, T]
 _LARGEST_TO_TIDY = 400
 
 
-def derive(model: Model, accuracy: Expr, done: Mapping[str, Any]) -> Generator[Report, None, Derivation]:
-    """Reports each part as it starts and ends. Parts in `done` are not run again; None there means stopped."""
+@dataclass(frozen=True)
+class _Failure:
+    """A part gave no answer. If it `is_fault`, the reader is told."""
 
-    def part(name: str, work: Callable[[], T], otherwise: Any = None) -> Generator[Report, None, T]:
-        if name in done:
-            found = done[name]
+    reason: str
+    is_fault: bool
+
+
+class _Parts:
+    def __init__(self, model: Model, done: Mapping[str, Any]) -> None:
+        self._model, self._done = model, done
+        self.cautions: list[str] = []
+        self.reason = ""  # why the last part to fail did so
+
+    def run(self, name: str, work: Callable[..., Any], *arguments: Any, otherwise: Any = None) -> Steps[Any]:
+        """`work(model, *arguments)`."""
+        if name in self._done:
+            found = self._done[name] or _Failure("it ran out of time", True)
         else:
             yield name, False, None
             try:
-                found = work()
-            except Unsettled:
-                found = None
+                found = (work(self._model, *arguments),)
+            except (InputError, EngineError):
+                raise
+            except Unsettled as reason:
+                found = _Failure(str(reason), False)
+            except Exception as error:  # SymPy raises all kinds. The part stays unknown, and the others still answer.
+                found = _Failure(f"it stopped on an internal error, {type(error).__name__}: {error}"[:200], True)
             yield name, True, found
-        return otherwise if found is None else found  # type: ignore[no-any-return]
+        if not isinstance(found, _Failure):
+            return otherwise if found[0] is None else found[0]
+        self.reason = found.reason
+        if found.is_fault:
+            self.cautions.append(f"Work on {name} is incomplete: {found.reason}.")
+        return otherwise
 
-    cautions = yield from part(
-        "the ranges", partial(check_ranges, model), ("The ranges of the data were not checked.",)
-    )
-    risk = yield from part("the risk", lambda: model.risk)
-    vars(model)["risk"] = risk
-    response = update = dynamics = None
+
+def derive(model: Model, accuracy: Expr, done: Mapping[str, Any]) -> Steps[Derivation]:
+    """Reports each part as it starts and ends. Parts in `done` are not run again; None there means stopped."""
+    parts = _Parts(model, done)
+    run = parts.run
+    assumed = yield from run("the ranges of the data", check_ranges, otherwise=())
+    risk = vars(model)["risk"] = yield from run("the risk", lambda model: model.risk)
+    response = update = dynamics = stable = optimum = orbits = None
+    reason = parts.reason or "the mean loss has no closed form"
     if risk is not None:
-        response = update = yield from part("the minimisers", partial(best_response, model))
+        response = update = yield from run("the minimisers", best_response)
         if model.gradient_step is not None:
-            update = yield from part("the gradient step", partial(derive_update, model))
-        if update:
-            dynamics = yield from part("the dynamics", partial(dynamics_of, model, risk, update))
-
-    reason = _NO_RISK if risk is None else OUT_OF_TIME
-    stable = optimum = _everywhere(answers.unknown_points(reason))
-    orbits = _everywhere(answers.unknown_orbit(reason if dynamics or risk is None else "the update has no closed form"))
-    if risk is not None:
-        stable = yield from part(
-            "the stable points", partial(answers.stable_answer, model, risk, response, dynamics), stable
+            update = yield from run("the gradient step", derive_update)
+        dynamics = update and (yield from run("the dynamics", dynamics_of, risk, update))
+        stable = yield from run("the stable points", answers.stable_answer, risk, response, dynamics)
+        optimum = yield from run("the optimum", answers.optimum_answer, risk)
+        orbits = dynamics and (
+            yield from run("the orbit", answers.orbit_answer, risk, response, dynamics, stable or ())
         )
-        optimum = yield from part("the optimum", partial(answers.optimum_answer, model, risk), optimum)
-    if dynamics:
-        orbits = yield from part(
-            "the orbit", partial(answers.orbit_answer, model, risk, response, dynamics, stable), orbits
-        )
-
+        reason = parts.reason
+    stable, optimum = (found or _everywhere(answers.unknown_points(reason)) for found in (stable, optimum))
+    orbits = orbits or _everywhere(answers.unknown_orbit(reason))
     if model.is_numeric and stable[0].answer.kind == "partial":
-        stable = yield from part("stable points, numerically", partial(_observe, "stable", model, stable), stable)
+        stable = yield from run("the stable points, numerically", _numerically, "stable", stable, otherwise=stable)
     if model.is_numeric and optimum[0].answer.kind == "partial":
-        optimum = yield from part("the optimum, numerically", partial(_observe, "optimum", model, optimum), optimum)
-    if (
-        model.is_numeric
-        and model.problem.start
-        and orbits[0].answer.kind == "undecided"
-        and not orbits[0].answer.iterates
-    ):
-        orbits = yield from part("the orbit, numerically", partial(_observe, "orbit", model, stable), orbits)
+        optimum = yield from run("the optimum, numerically", _numerically, "optimum", optimum, otherwise=optimum)
 
     findings = {}
     for name, find in constants.PARTS.items():
-        findings[name] = yield from part(f"the constant {name}", partial(find, model))
+        if found := (yield from run(f"the constant {name}", find)):
+            findings[name] = found
+    verdicts = yield from run("the theorem", cases.verdicts, findings, stable, accuracy)
+    verdicts = verdicts or cases.verdicts(model, {}, stable, accuracy)
+    stable = yield from run("uniqueness", cases.stable_by_theorem, stable, verdicts, otherwise=stable)
+    orbits = yield from run("convergence", cases.orbits_by_theorem, orbits, verdicts, stable, otherwise=orbits)
+    if model.is_numeric and model.problem.start and orbits[0].answer.evidence != "proved":
+        if risk is not None and not (update and update.is_explicit):
+            known = (stable, risk, verdicts[0].answer)
+            orbits = yield from run("the orbit, in balls", _numerically, "enclosed", *known, otherwise=orbits)
+        if orbits[0].answer.kind == "undecided" and not orbits[0].answer.iterates:
+            orbits = yield from run("the orbit, numerically", _numerically, "orbit", stable, otherwise=orbits)
 
-    def judged(known: Mapping[str, Any]) -> Regimes[constants.Verdict]:
-        return cases.verdicts(model, constants.assemble(model, known), stable, accuracy)
-
-    verdicts = yield from part("the theorem", partial(judged, {k: found for k, found in findings.items() if found}))
-    verdicts = verdicts or judged({})
-    stable = yield from part("uniqueness", partial(cases.stable_by_theorem, model, stable, verdicts), stable)
-    orbits = yield from part("convergence", partial(cases.orbits_by_theorem, model, orbits, verdicts, stable), orbits)
-    gaps = yield from part("the distance", partial(cases.gaps, model, stable, optimum), _everywhere(None))
-    joint = yield from part("the regimes", partial(cases.all_cases, model, verdicts, stable, optimum, orbits))
-    if joint is None:
-        raise InputError(
-            f"{model.problem.source}: there are too many regimes. Give values with --set, or raise --timeout."
+    gaps = yield from run("the distance", cases.gaps, stable, optimum, otherwise=_everywhere(None))
+    if not (joint := (yield from run("the regimes", cases.all_cases, verdicts, stable, optimum, orbits))):
+        raise Place(model.problem.source).error(
+            "there are too many regimes. Give values with --set, or raise --timeout."
         )
-    shown = yield from part("the formulas", partial(_formulas, model, risk), (risk, None, None))
-    derived = Derivation(model, *shown, update, verdicts, stable, optimum, gaps, orbits, *joint, (), cautions)
+    shown = yield from run("the formulas", _formulas, risk, otherwise=(risk, None, None))
+    derived = Derivation(model, *(*shown, update, verdicts, stable, optimum, gaps, orbits, *joint, (), ()))
     checks = []
     for index, claim in enumerate(model.problem.expectations, 1):
-        work = partial(check_claim, claim, derived, dynamics)
-        checks.append((yield from part(f"claim {index}", work, Check(claim, "undecided"))))
-    return replace(derived, checks=tuple(checks))
+        undecided = Check(claim, "undecided")
+        checks.append((yield from run(f"claim {index}", check_claim, claim, derived, dynamics, otherwise=undecided)))
+    return replace(derived, checks=tuple(checks), cautions=(*assumed, *parts.cautions))
 
 
-def derive_now(model: Model, accuracy: Expr = constants.verdict.DEFAULT_ACCURACY) -> Derivation:
+def derive_now(model: Model, accuracy: Expr = DEFAULT_ACCURACY) -> Derivation:
     """In this process, with no limit on the time of a part."""
-    parts = derive(model, accuracy, {})
+    steps = derive(model, accuracy, {})
     while True:
         try:
-            next(parts)
+            next(steps)
         except StopIteration as end:
             return end.value  # type: ignore[no-any-return]
 
@@ -119,13 +132,13 @@ def _everywhere(answer: T) -> Regimes[T]:
     return (When(sympy.true, answer),)
 
 
-def _observe(what: str, model: Model, points: Regimes[Any]) -> Regimes[Any] | None:
-    from proofcheck.problems import observed
-
+def _numerically(model: Model, what: str, points: Regimes[Any], *more: Any) -> Regimes[Any] | None:
+    """NumPy and SciPy are loaded only if it comes to this."""
     try:
-        return _everywhere(getattr(observed, f"observed_{what}")(model, points[0].answer))
+        found = getattr(import_module("proofcheck.problems.observed"), what)(model, points[0].answer, *more)
     except InputError:  # floating point cannot follow this problem, which the exact parts have accepted
         return None
+    return found and _everywhere(found)
 
 
 def _formulas(model: Model, risk: Expr | None) -> tuple[Any, Any, Any]:

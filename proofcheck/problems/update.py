@@ -7,7 +7,7 @@ import sympy
 from sympy import Expr
 
 from proofcheck.problems.exact import ask
-from proofcheck.problems.exact.algebra import Point, Undefined, Unsettled, derivative, gradient, helper, substitute
+from proofcheck.problems.exact.algebra import Point, Unsettled, derivative, gradient, helper, substitute
 from proofcheck.problems.exact.ask import Formula
 from proofcheck.problems.exact.conditions import agree, merge, piecewise, shortened
 from proofcheck.problems.exact.line import Cell, cells, runs
@@ -18,7 +18,7 @@ from proofcheck.problems.minimise import Block, block_minimisers, blocks, minimi
 from proofcheck.problems.minimise.quadratic import explicit_minimisers, quadratic_parts
 from proofcheck.problems.model import Model
 
-TIE, NO_MINIMISER, UNKNOWN = helper("tie"), helper("none"), helper("unknown")
+MARKERS = TIE, NO_MINIMISER, UNKNOWN = helper("tie"), helper("none"), helper("unknown")
 _OUTSIDE = Solutions(complete=False)
 
 
@@ -194,7 +194,7 @@ def _healed(found: list[Cell[Solutions | None]], x: sympy.Symbol, outer: Regime)
                 ):
                     found[index] = Cell(cell.low, cell.high, other)
                     break
-            except (Unsettled, Undefined):
+            except Unsettled:
                 continue
         else:
             found[index] = Cell(cell.low, cell.high, Solutions((tuple(map(at.value, cell.value.only)),)))

@@ -7,7 +7,7 @@ import sympy
 from flint import arb, ctx
 from sympy import Expr, Symbol
 
-from proofcheck.problems.exact.algebra import Undefined, Unsettled, derivative, factors, substitute
+from proofcheck.problems.exact.algebra import Undefined, Unsettled, derivative, factors, grouped, substitute
 from proofcheck.problems.exact.enclosures import INFINITY, Span, evaluator, exact_value
 from proofcheck.problems.exact.numbers import constant_sign
 from proofcheck.problems.exact.root import Root, X
@@ -105,16 +105,24 @@ def _keeps_sign(function: Expr, edge: Expr, end: Expr, side: int, depth: int) ->
     for factor, power in parts:
         if power < 0 or isinstance(factor, sympy.exp) or X not in factor.free_symbols:
             continue
-        if evaluator(factor, [X])([span]).excludes_zero():
+        if any(evaluator(form, [X])([span]).excludes_zero() for form in (factor, _collected(factor))):
             continue
         slope, sign = derivative(factor, X), _sign_at(factor, edge)
         if not (depth and sign and _keeps_sign(slope, edge, end, side, depth - 1)):
             return False
         if _sign_at(slope, edge) * side != sign:
+            probe = edge + side * (abs(edge) + 1) * 64 if end.is_infinite else end + (edge - end) / 2**40
+            if evaluator(factor, [X])([enclose(probe)]) * sign < 0:
+                return False
             value = numeric_limit(factor, X, end, -side)
             if (int(sympy.sign(value)) if value.is_infinite else constant_sign(value)) == -sign:
                 return False
     return bool(number != 0)
+
+
+def _collected(function: Expr) -> Expr:
+    """With each logarithm or exponential written once, which keeps a range from being ∞ - ∞."""
+    return grouped(function, lambda factor: factor.atoms(sympy.Function))
 
 
 @lru_cache(maxsize=2_000)

@@ -8,6 +8,7 @@ import sympy
 from sympy import Expr
 
 from proofcheck.problems.exact.algebra import (
+    KINKS,
     Point,
     Unsettled,
     affine_parts,
@@ -93,7 +94,9 @@ def _on_ball(
 def _on_faces(f: Expr, variables: Variables, domain: Formula, oracle: Oracle) -> Iterator[Alternative]:
     """For a strictly convex quadratic plus multiples of |affine|, the first-order conditions are linear on each face."""
     f = with_abs(f, variables)
-    kinks = [kink for kink in f.atoms(sympy.Abs) if kink.has(*variables)]
+    kinks = [kink for kink in f.atoms(*KINKS) if kink.has(*variables)]
+    if not all(isinstance(kink, sympy.Abs) for kink in kinks):
+        return
     names = {kink: sympy.Dummy(real=True) for kink in kinks}
     slopes = gradient(substitute(f, names), (*variables, *names.values()))
     weights, parts = slopes[len(variables) :], affine_parts(slopes[: len(variables)], variables)

@@ -1,7 +1,8 @@
 """First-order conditions with kinks and constraints, and minimising by handing them to Z3."""
 
 from dataclasses import dataclass
-from functools import reduce
+from functools import cache, reduce
+from itertools import combinations
 
 import sympy
 from sympy import Expr, Symbol
@@ -48,10 +49,13 @@ class Conditions:
 
     slopes: Point
     switches: tuple[Switch, ...]
+    blends: Formula  # on the weights with which the branches of each Piecewise share a slope
 
     @property
     def formula(self) -> Formula:
-        return sympy.And(*(compare(slope, "==") for slope in self.slopes), *(s.formula for s in self.switches))
+        return sympy.And(
+            *(compare(slope, "==") for slope in self.slopes), *(s.formula for s in self.switches), self.blends
+        )
 
 
 def with_abs(f: Expr, variables: Variables) -> Expr:
@@ -85,31 +89,69 @@ def first_order(f: Expr, variables: Variables, domain: Formula) -> Conditions:
             slack = (((0, "<="),), compare(weight, ">=")) if relation == "<=" else ((), sympy.true)
             switches.append(Switch(weight, wall, *slack))
             f += weight * wall
-    selections: dict[Expr, Symbol] = {}
+    blends: list[Formula] = []
 
     def slopes(expression: Expr) -> Point:
         """By the chain rule, with a number between -1 and 1 for the slope of each abs at its kink."""
         kinks = sorted((kink for kink in expression.atoms(*KINKS) if kink.has(*variables)), key=sympy.default_sort_key)
-        if any(not isinstance(kink, sympy.Abs) for kink in kinks):
-            raise Unsettled("the risk is defined piecewise in several variables")
         names = {kink: helper(f"kink{index}") for index, kink in enumerate(kinks)}
         partials = gradient(substitute(expression, names), (*variables, *names.values()))
         total = list(partials[: len(variables)])
         for kink, outer in zip(kinks, partials[len(variables) :], strict=True):
-            if kink not in selections:
-                side = selections[kink] = helper(f"side{len(selections)}")
-                between = sympy.And(compare(side, ">=", -1), compare(side, "<=", 1))
-                switches.append(Switch(side, kink.args[0], ((1, ">="), (-1, "<=")), between))
-            total = [a + outer * selections[kink] * b for a, b in zip(total, slopes(kink.args[0]), strict=True)]
+            if outer != 0:
+                total = [a + outer * b for a, b in zip(total, own_slopes(kink), strict=True)]
         return tuple(substitute(slope, {name: kink for kink, name in names.items()}) for slope in total)
 
-    return Conditions(slopes(with_abs(f, variables)), tuple(switches))
+    @cache
+    def own_slopes(kink: Expr) -> Point:
+        if isinstance(kink, sympy.Abs):
+            side = helper(f"side{len(switches)}")
+            between = sympy.And(compare(side, ">=", -1), compare(side, "<=", 1))
+            switches.append(Switch(side, kink.args[0], ((1, ">="), (-1, "<=")), between))
+            return tuple(side * slope for slope in slopes(kink.args[0]))
+        if not isinstance(kink, sympy.Piecewise):
+            raise Unsettled("the risk jumps")
+        shares = [helper(f"share{len(blends)}_{index}") for index in range(len(kink.args))]
+        pairs = zip(shares, closed_conditions(kink), strict=True)
+        allowed = (compare(share, "==") | (compare(share, ">") & condition) for share, condition in pairs)
+        blends.append(sympy.And(compare(sympy.Add(*shares), "==", 1), *allowed))
+        return tuple(dot(shares, column) for column in zip(*(slopes(value) for value, _ in kink.args), strict=True))
+
+    found = slopes(with_abs(f, variables))
+    return Conditions(found, tuple(switches), sympy.And(*blends))
+
+
+def closed_conditions(kink: Expr) -> list[Formula]:
+    """For each branch of a Piecewise, a closed set that holds the points where it applies."""
+    conditions = [condition for _, condition in kink.args]
+    own = [
+        sympy.And(c, *map(sympy.Not, conditions[:index])).to_nnf(simplify=False) for index, c in enumerate(conditions)
+    ]
+    closures = {"<": "<=", ">": ">="}
+
+    def closed(part: Formula) -> Formula:
+        return (
+            sympy.true if part.rel_op == "!=" else compare(part.lhs, closures.get(part.rel_op, part.rel_op), part.rhs)
+        )
+
+    return [substitute(formula, {part: closed(part) for part in formula.atoms(sympy.Rel)}) for formula in own]
+
+
+def _is_continuous(f: Expr, variables: Variables, seconds: float) -> bool:
+    for kink in f.atoms(sympy.Piecewise):
+        branches = zip(kink.args, closed_conditions(kink), strict=True)
+        for (a, here), (b, there) in combinations(branches, 2) if kink.has(*variables) else ():
+            if not ask.proves(compare(a.expr, "==", b.expr), here, there, seconds=seconds):
+                return False
+    return True
 
 
 def necessary(f: Expr, variables: Variables, domain: Formula, seconds: float) -> Formula:
     """What every minimiser meets. Other symbols in it are multipliers."""
     if isinstance(domain := sympy.to_dnf(domain) if domain.has(sympy.Or) else domain, sympy.Or):
         return sympy.Or(*(necessary(f, variables, part, seconds) for part in domain.args))
+    if not _is_continuous(f, variables, seconds):
+        raise Unsettled("the risk may jump")
     bare = first_order(sympy.S.Zero, variables, domain)
     curved = [s.multiplier for s in bare.switches if len(s.off_wall) < 2 and not affine_parts([s.wall], variables)]
     degenerate = sympy.Or(*(compare(weight, "!=") for weight in curved))

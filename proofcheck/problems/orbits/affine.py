@@ -1,12 +1,14 @@
 """The orbit of x ↦ A·x + b. Its steps are the powers of A applied to the first step, so eigenvalues decide it."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import sympy
 from sympy import Expr, Symbol
 
 from proofcheck.language.errors import EngineError
-from proofcheck.problems.exact.algebra import Point, coefficients, factors, helper, substitute, tidy
+from proofcheck.problems.exact.algebra import Point, coefficients, compare, factors, helper, substitute, tidy
+from proofcheck.problems.exact.ask import Formula
 from proofcheck.problems.exact.line import real_roots
 from proofcheck.problems.exact.linear import (
     Matrix,
@@ -20,22 +22,41 @@ from proofcheck.problems.exact.linear import (
 from proofcheck.problems.exact.oracle import Oracle
 from proofcheck.problems.orbits.dynamics import Orbit
 
+Stays = Callable[[Point, Formula], bool]
 _LONGEST_PERIOD = 240
 _LONGEST_SYMBOLIC_PERIOD = 6
 _MOST_MODES = 4
 _LAMBDA = helper("lambda")
 
 
-def affine_orbit(matrix: Matrix, offset: Point, start: Point, t: Symbol, oracle: Oracle) -> Orbit:
+def affine_orbit(
+    matrix: Matrix, offset: Point, start: Point, t: Symbol, oracle: Oracle, stays: Stays | None = None
+) -> Orbit | None:
+    """If the map is affine only on a piece, `stays` says whether a formula's values, over some ranges, lie in it."""
     first = combination([1, 1, -1], [times(matrix, start), offset, start])
     polynomial = characteristic(matrix)
-    if spectrum(polynomial, oracle)[0] is not Spectrum.INSIDE:  # then only the modes that the start excites count
-        polynomial = _minimal_polynomial(matrix, first, oracle)
+    if spectrum(polynomial, oracle)[0] is not Spectrum.INSIDE or not any(c.free_symbols for c in (*polynomial, *first)):
+        polynomial = _minimal_polynomial(matrix, first, oracle)  # only the modes that the start excites count
     if len(polynomial) == 1:
         return Orbit("converges", (start,), "fixed", closed_form=start)
-    orbit = _fate(matrix, start, first, polynomial, oracle)
-    form, since = _closed_form(matrix, offset, start, first, polynomial, t, oracle)
-    return replace(orbit, closed_form=form, since=since)
+    form, names = _closed_form(matrix, offset, start, first, polynomial, t, oracle)
+    if stays and not (form and stays(form, sympy.And(t >= 0, *(_range(*pair, oracle) for pair in names.items())))):
+        return None
+    powers = {
+        name: sympy.S.Zero if value == 0 else sympy.Pow(value, t, evaluate=False) for value, name in names.items()
+    }
+    form = form and tuple(substitute(part, powers) for part in form)
+    since = int(any(value == 0 for value in names))
+    return replace(_fate(matrix, start, first, polynomial, oracle), closed_form=form, since=since)
+
+
+def _range(value: Expr, power: Symbol, oracle: Oracle) -> Formula:
+    """What is known of λ^t."""
+    if oracle.sign(value - 1) > 0:
+        return compare(power, ">=", 1)
+    if oracle.sign(value + 1) < 0:
+        return sympy.true
+    return compare(power, "<=", 1) & (compare(power, ">", 0) if oracle.sign(value) > 0 else compare(power, ">=", value))
 
 
 def _fate(matrix: Matrix, start: Point, first: Point, polynomial: Point, oracle: Oracle) -> Orbit:
@@ -110,18 +131,18 @@ def _eigenvalues(polynomial: Point, oracle: Oracle) -> list[Expr] | None:
 
 def _closed_form(
     matrix: Matrix, offset: Point, start: Point, first: Point, polynomial: Point, t: Symbol, oracle: Oracle
-) -> tuple[Point | None, int]:
+) -> tuple[Point | None, dict[Expr, Symbol]]:
     """A constant plus a multiple of each λ^t, or of t for λ = 1."""
     values = _eigenvalues(polynomial, oracle)
     if not values:
-        return None, 0
+        return None, {}
     drift, modes = (sympy.S.Zero,) * len(start), {}
     for value in values:
         part = first
         for other in (other for other in values if other != value):
             part = combination([1 / (value - other), -other / (value - other)], [times(matrix, part), part])
         if not oracle.same(times(matrix, part), combination([value], [part])):
-            return None, 0
+            return None, {}
         if oracle.sign(value - 1) == 0:
             drift = part
         else:
@@ -132,14 +153,13 @@ def _closed_form(
         c + t * drift[i] + sum(names[v] * mode[i] for v, mode in modes.items()) for i, c in enumerate(constant)
     )
     _check_by_induction(form, matrix, offset, start, names, t, oracle)
-    if len(start) == 1 and modes and values[0].free_symbols and not start[0].is_zero:  # the sum of a geometric series
+    if (
+        len(start) == 1 and modes and values[0].free_symbols and constant[0].free_symbols
+    ):  # the sum of a geometric series
         (power,) = names.values()
         form = (offset[0] * (power - 1) / (values[0] - 1) + start[0] * power,)
         _check_by_induction(form, matrix, offset, start, names, t, oracle)
-    powers = {
-        name: sympy.S.Zero if value == 0 else sympy.Pow(value, t, evaluate=False) for value, name in names.items()
-    }
-    return tuple(substitute(part, powers) for part in form), int(any(value == 0 for value in modes))
+    return form, names
 
 
 def _check_by_induction(

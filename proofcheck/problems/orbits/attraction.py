@@ -2,7 +2,6 @@
 
 from typing import Literal
 
-import sympy
 from sympy import Expr
 
 from proofcheck.problems.exact.algebra import Point, Unsettled, derivative, gradient
@@ -13,6 +12,7 @@ from proofcheck.problems.orbits.dynamics import Dynamics
 from proofcheck.problems.orbits.traps import composed
 
 Attraction = Literal["attracting", "repelling", "semi-stable", "neutral", "undecided"]
+_WORST_FIRST: tuple[Attraction, ...] = ("repelling", "undecided", "semi-stable", "neutral", "attracting")
 
 
 def attraction(dynamics: Dynamics, state: Point, oracle: Oracle) -> Attraction:
@@ -20,6 +20,10 @@ def attraction(dynamics: Dynamics, state: Point, oracle: Oracle) -> Attraction:
     try:
         if len(state) == 1:
             return _on_line(dynamics, state[0], oracle)
+        if len(groups := dynamics.independent()) > 1:
+            values = dict(zip(dynamics.state, state, strict=True))
+            kinds = {attraction(group, tuple(values[x] for x in group.state), oracle) for group in groups}
+            return next(kind for kind in _WORST_FIRST if kind in kinds)
         at = _Strictly(oracle, dict(zip(dynamics.state, state, strict=True)))
         branch = dynamics.branch(at)
         rows = [gradient(part, dynamics.state) for part in branch]
@@ -50,10 +54,13 @@ def _on_line(dynamics: Dynamics, point: Expr, oracle: Oracle) -> Attraction:
     (x,) = dynamics.state
     at = oracle.at([x], [point])
     sides = {side: Beside(oracle, x, point, side) for side in (-1, 1)}
+    sides = {side: beside for side, beside in sides.items() if is_true(dynamics.space, beside)}
+    if len(branches := {composed(dynamics, 1, beside) for beside in sides.values()}) == 1:
+        (branch,) = branches
+        if at.sign(at.resolve(branch) - x) == 0 and (excess := at.sign(at.resolve(derivative(branch, x)) ** 2 - 1)):
+            return "repelling" if excess > 0 else "attracting"
     verdicts = set()
     for side, beside in sides.items():
-        if not is_true(dynamics.space, beside):
-            continue
         branch = composed(dynamics, 1, beside)
         if at.sign(at.resolve(branch) - x):
             verdicts.add(1)
@@ -71,4 +78,4 @@ def _on_line(dynamics: Dynamics, point: Expr, oracle: Oracle) -> Attraction:
         frozenset([0]): "neutral",
         frozenset([-1, 0]): "neutral",
     }
-    return names.get(frozenset(verdicts), "undecided" if verdicts or dynamics.space is sympy.true else "attracting")
+    return names.get(frozenset(verdicts), "undecided")

@@ -9,7 +9,7 @@ from sympy import Expr
 from proofcheck.problems.exact.algebra import Point, Unsettled, affine_parts, expanded, helper, substitute, tidy
 from proofcheck.problems.exact.ask import Formula
 from proofcheck.problems.exact.oracle import Oracle
-from proofcheck.problems.exact.solutions import Variables
+from proofcheck.problems.exact.solutions import Variables, independent
 from proofcheck.problems.model import Model
 from proofcheck.problems.update import NO_MINIMISER, TIE, UNKNOWN, Update, minimiser_map, round_objective
 
@@ -56,6 +56,19 @@ class Dynamics:
         """The next state."""
         values = dict(zip(self.state, point, strict=True))
         return tuple(tidy(substitute(part, values)) for part in self.branch(oracle.at(self.state, point)))
+
+    def independent(self) -> "list[Dynamics]":
+        """The groups of coordinates that do not interact."""
+        if self.output:
+            return [self]
+        steps = dict(zip(self.state, self.step, strict=True))
+        groups = independent([sympy.Tuple(*pair) for pair in steps.items()], self.state)
+        spaces = [[part for part in sympy.And.make_args(self.space) if _is_about(part, g, self.state)] for g in groups]
+        return [Dynamics(g, tuple(steps[x] for x in g), sympy.And(*s)) for g, s in zip(groups, spaces, strict=True)]
+
+
+def _is_about(formula: Formula, group: Variables, state: Variables) -> bool:
+    return formula.free_symbols.intersection(state) <= set(group)  # type: ignore[no-any-return]
 
 
 def single(marked: Point, oracle: Oracle) -> Point:

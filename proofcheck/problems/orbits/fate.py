@@ -5,37 +5,22 @@ from contextlib import suppress
 from dataclasses import replace
 
 import sympy
-from flint import arb
-from sympy import Expr, Symbol, oo
+from sympy import Expr, Symbol
 
-from proofcheck.problems.exact.algebra import (
-    Point,
-    Unsettled,
-    affine_parts,
-    compare,
-    derivative,
-    size,
-    substitute,
-    tidy,
-)
-from proofcheck.problems.exact.enclosures import exact_value
-from proofcheck.problems.exact.line import interval_formula
-from proofcheck.problems.exact.linear import combination
-from proofcheck.problems.exact.oracle import Beside, Oracle
+from proofcheck.problems.exact.algebra import Point, Unsettled, affine_parts, compare, derivative, substitute, tidy
 from proofcheck.problems.exact.regimes import Regime
 from proofcheck.problems.orbits import traps, validated
 from proofcheck.problems.orbits.affine import affine_orbit
 from proofcheck.problems.orbits.dynamics import Dynamics, Orbit, Stopped, single
-from proofcheck.problems.update import NO_MINIMISER, TIE, UNKNOWN
-from proofcheck.solvers.signs import enclose
+from proofcheck.problems.orbits.iteration import Iteration, stopped
+from proofcheck.problems.orbits.maps import Box, ExplicitMap
+from proofcheck.problems.orbits.outputs import model_of, seen_as_models
+from proofcheck.problems.update import MARKERS
 
 Fixed = Callable[[], Sequence[Point]]
 _SYMBOLIC_ROUNDS = 2
 _EARLY_ROUNDS = 16
 _MOST_ROUNDS = 2_500
-_ROUNDS_TO_TRY_TRAPS = 3
-_LARGEST_SYMBOLIC_STATE = 12
-_LARGEST_STATE = 120
 _ITERATES_SHOWN = 6
 
 
@@ -47,144 +32,90 @@ def fate(dynamics: Dynamics, theta: Point, start: Point, t: Symbol, fixed: Fixed
         try:
             state, lead = tuple(map(at.value, single(dynamics.entry, at))), [start]
         except Stopped as stop:
-            return _stopped(stop, start, 0)
+            return stopped(stop, start, 0)
     follower = _Follower(dynamics, state, t, tuple if dynamics.output else fixed, oracle)
     orbit = follower.follow()
-    states = follower.states[: _ITERATES_SHOWN - len(lead)]
+    states = [] if follower.is_symbolic else follower.states[: _ITERATES_SHOWN - len(lead)]
     if dynamics.output:
-        orbit = _seen_as_models(orbit, dynamics, follower.states, oracle)
-        states = [model for each in states if (model := _model(dynamics, each, oracle))]
-    shown = [] if follower.is_symbolic else [*lead, *states]
+        orbit = seen_as_models(orbit, dynamics, follower.states, oracle)
+        states = [model for each in states if (model := model_of(dynamics, each, oracle))]
     form = orbit.closed_form and tuple(substitute(part, {t: t - len(lead)}) for part in orbit.closed_form)
-    return replace(orbit, closed_form=form, since=orbit.since + len(lead), iterates=tuple(shown))
+    return replace(orbit, closed_form=form, since=orbit.since + len(lead), iterates=(*lead, *states) if states else ())
 
 
-def _stopped(stop: Stopped, point: Point, round_: int) -> Orbit:
-    if stop.marker == UNKNOWN:
-        raise stop
-    return Orbit("tie" if stop.marker == TIE else "no-minimizer", (point,), "exact", since=round_)
-
-
-class _Follower:
+class _Follower(Iteration):
     def __init__(self, dynamics: Dynamics, start: Point, t: Symbol, fixed: Fixed, oracle: Regime) -> None:
-        self.dynamics, self.t, self.fixed, self.oracle = dynamics, t, fixed, oracle
-        self.states, self.rounds = [start], {start: 0}
-        others = set().union(*(part.free_symbols for part in dynamics.step)) - {TIE, NO_MINIMISER, UNKNOWN}
-        self.has_parameters = bool(others - set(dynamics.state))
-        self.is_symbolic = self.has_parameters or any(value.free_symbols for value in start)
+        super().__init__(dynamics, start, t, oracle)
+        self.fixed, self.regime = fixed, oracle
 
     def follow(self) -> Orbit:
         dynamics = self.dynamics
-        is_marked = any(part.has(TIE, NO_MINIMISER, UNKNOWN) for part in (*dynamics.step, *(dynamics.output or ())))
+        is_marked = any(part.has(*MARKERS) for part in (*dynamics.step, *(dynamics.output or ())))
         if not is_marked and (parts := affine_parts(dynamics.step, dynamics.state)):
-            orbit = affine_orbit(*parts, self.states[0], self.t, self.oracle)
-            while len(self.states) < _ITERATES_SHOWN and not self.is_symbolic and len(dynamics.state) <= 4:
-                self.states.append(dynamics.after(self.states[-1], self.oracle))
-            return orbit
+            if not self.is_symbolic and len(dynamics.state) <= 4:
+                self.iterate(_ITERATES_SHOWN)
+            if orbit := affine_orbit(*parts, self.states[0], self.t, self.oracle):
+                return orbit
         if self.is_symbolic:
-            return self._symbolic() or Orbit("undecided", (), "no argument covers this whole regime")
-        found = self._iterate(_EARLY_ROUNDS)
-        for since, state in enumerate(self.states[:_ROUNDS_TO_TRY_TRAPS]):
-            found = found or self._monotone(state[0], since)
-        if found:
-            return self._with_closed_form(found)
+            found = self._by_coordinates() or self._symbolic()
+            return found or Orbit("undecided", (), "no argument covers this whole regime")
+        is_algebraic = not any(part.has(sympy.exp, sympy.log, sympy.erf, sympy.erfinv) for part in dynamics.step)
+        found = self.iterate(_EARLY_ROUNDS) or self._affine_tail()
+        if found := found or (self._monotone(0, 1) or self._monotone(0, 2) if is_algebraic else None):
+            return found
         done = len(self.states) - 1
-        found, boxes = validated.follow(dynamics, self.states[-1], self.fixed(), self.oracle)
-        found = found or self._monotone_from(boxes)
-        if found:
-            return self._with_closed_form(replace(found, since=found.since + done))
-        found = self._contraction(done) or self._escape() or self._iterate(_MOST_ROUNDS) or self._escape()
-        return found or self._observed(boxes)
+        found, boxes = validated.follow(ExplicitMap(dynamics), self.states[-1], self.fixed(), self.oracle)
+        if found := found or self._monotone_from(boxes):
+            return replace(found, since=found.since + done)
+        found = self._by_coordinates() or self._contraction(done) or self._escape()
+        found = found or self.iterate(_MOST_ROUNDS)
+        if found is None and len(self.states) > done + 1:
+            found = self._affine_tail() or self._escape()
+        return found or validated.observed(boxes)
 
     def _symbolic(self) -> Orbit | None:
         """Each round may split the regime, so only the first few are followed unless they need no new split."""
-        found = self._contraction(0) or self._iterate(_SYMBOLIC_ROUNDS)
+        found = self._contraction(0) or self.iterate(_SYMBOLIC_ROUNDS)
         if found is None:
-            with suppress(Unsettled), self.oracle.unsplit():
-                found = self._repeat() or self._iterate(_EARLY_ROUNDS // 2)
-        if found is None and self.oracle.same(*self.states[:2]):
+            with suppress(Unsettled), self.regime.unsplit():
+                found = self.repeat() or self.iterate(_EARLY_ROUNDS // 2)
+        if found:
+            return self.shortest(found)
+        if self.oracle.same(*self.states[:2]):
             return Orbit("converges", (self.states[0],), "fixed", closed_form=self.states[0])
-        if found is None and len(self.states[0]) == 1 and not self._turns():
-            found = self._monotone(self.states[0][0], 0, (1,)) or self._monotone(self.states[1][0], 1, (1,))
-        if found is None and not self.has_parameters:
-            found = self._monotone(self.states[0][0], 0, (2,))
-        return found
+        if not self._turns():
+            found = self._monotone(0, 1) or self._monotone(1, 1)
+        return found or (None if self.has_parameters else self._monotone(0, 2) or self._monotone(1, 2))
 
     def _turns(self) -> bool:
         """Whether the first steps surely go back and forth."""
-        if len(self.states) < 3:
+        if len(self.states) < 3 or len(self.states[0]) > 1 or not self.has_parameters:
             return False
         (a,), (b,), (c,) = self.states[:3]
-        return self.has_parameters and self.oracle.proves(compare(tidy((b - a) * (c - b)), "<"))
+        return self.oracle.proves(compare(tidy((b - a) * (c - b)), "<"))
 
-    def _iterate(self, rounds: int) -> Orbit | None:
-        largest = _LARGEST_SYMBOLIC_STATE if self.is_symbolic and len(self.states) > 1 else _LARGEST_STATE
-        while len(self.states) <= rounds and max(map(size, self.states[-1])) < largest:
-            now = len(self.states) - 1
-            try:
-                following = self.dynamics.after(self.states[-1], self.oracle)
-            except Stopped as stop:
-                return _stopped(stop, self.states[-1], now)
-            if following in self.rounds:
-                return self._periodic(self.rounds[following])
-            self.rounds[following] = now + 1
-            self.states.append(following)
-            is_rational = all(value.is_Rational for state in self.states[-2:] for value in state)
-            if not (self.is_symbolic or is_rational) and (found := self._repeat()):
-                return found
-        return None
-
-    def _repeat(self) -> Orbit | None:
-        """Whether the last state is a recent one in another form."""
-        for earlier in reversed(range(max(0, len(self.states) - 9), len(self.states) - 1)):
-            gaps = [tidy(a - b) for a, b in zip(self.states[-1], self.states[earlier], strict=True)]
+    def _monotone(self, since: int, stride: int, start: Expr | None = None) -> Orbit | None:
+        if len(self.dynamics.state) == 1:
             with suppress(Unsettled):
-                if all(
-                    self.oracle.proves(compare(g, "==")) if g.free_symbols else not self.oracle.sign(g) for g in gaps
-                ):
-                    self.states.pop()
-                    return self._periodic(earlier)
-        return None
-
-    def _periodic(self, since: int) -> Orbit:
-        cycle = tuple(self.states[since:])
-        if len(cycle) == 1:
-            return Orbit("converges", cycle, "fixed", closed_form=cycle[0], since=since)
-        form = None
-        if len(cycle) == 2:
-            half, swing = sympy.S.Half, sympy.Integer(-1) ** since / 2
-            middle, reach = combination([half, half], cycle), combination([swing, -swing], cycle)
-            form = tuple(a + b * sympy.Integer(-1) ** self.t for a, b in zip(middle, reach, strict=True))
-        return Orbit("cycles", cycle, "periodic", closed_form=form, since=since)
-
-    def _monotone(self, start: Expr, since: int, strides: tuple[int, ...] = (1, 2)) -> Orbit | None:
-        for rounds in strides if len(self.dynamics.state) == 1 else ():
-            try:
-                if found := traps.monotone(self.dynamics, start, rounds, self.oracle):
+                begin = self.states[since][0] if start is None else start
+                if found := traps.monotone(self.dynamics, begin, stride, self.oracle):
                     return replace(found, since=since)
-            except Unsettled:
-                continue
         return None
 
-    def _monotone_from(self, boxes: list[validated.Box]) -> Orbit | None:
+    def _monotone_from(self, boxes: list[Box]) -> Orbit | None:
         """From a rational point just behind the last state. The argument covers everything ahead of that point."""
         if len(boxes) < 4 or len(boxes[0]) > 1:
             return None
         (earlier,), _, (ball,), _ = boxes[-4:]
-        if not (ball > earlier or ball < earlier):
+        if (behind := validated.rational_behind(ball, earlier)) is None:
             return None
-        behind = _rounded_between(earlier, ball)
-        found = self._monotone(behind, len(boxes) - 2)
-        way = 1 if ball > earlier else -1
-        if found is None or not self._covers(found, behind, ball, way):
-            return None
-        return found
-
-    def _covers(self, found: Orbit, behind: Expr, ball: arb, way: int) -> bool:
-        at = self.oracle.at(self.dynamics.state, [behind])
-        step = traps.composed(self.dynamics, 1 if found.argument == "monotone" else 2, at)
-        before_goal = not found.points or way * (enclose(found.points[0][0], validated.PRECISION) - ball) > 0
-        return at.sign(step - self.dynamics.state[0]) == way and bool(before_goal)
+        way, at = 1 if ball > earlier else -1, self.oracle.at(self.dynamics.state, [behind])
+        for stride in (1, 2):
+            if found := self._monotone(len(boxes) - 2, stride, behind):
+                heading = at.sign(traps.composed(self.dynamics, stride, at) - self.dynamics.state[0])
+                if heading == way and (not found.points or validated.side_of(found.points[0][0], ball) == way):
+                    return found
+        return None
 
     def _contraction(self, since: int) -> Orbit | None:
         for centre in self.fixed()[:4]:
@@ -193,118 +124,72 @@ class _Follower:
                 try:
                     at = self.oracle.at(self.dynamics.state, centre)
                     slope = at.value(derivative(self.dynamics.branch(at)[0], self.dynamics.state[0]))
+                    steepness = self.oracle.sign(slope) * slope
+                    if self.oracle.sign(steepness - 1) >= 0:
+                        continue
                 except Unsettled:
                     continue
-                steepness = self.oracle.sign(slope) * slope
-                if self.oracle.sign(steepness - 1) >= 0:
-                    continue
-                rate = tidy((1 + steepness) / 2) if self.has_parameters or steepness > rate else rate
+                if self.has_parameters or self.oracle.sign(steepness - rate) > 0:
+                    rate = tidy((1 + steepness) / 2)
             if traps.contracts(self.dynamics, self.states[since], centre, rate, self.oracle):
                 return Orbit("converges", (centre,), "contraction", since=since)
         return None
 
     def _escape(self) -> Orbit | None:
-        if len(self.states) > 1 < len(self.states[0]) and traps.escapes(self.dynamics, *self.states[-2:], self.oracle):
-            return Orbit("diverges", (), "escape", since=len(self.states) - 2)
+        if len(self.states) > 1 < len(self.states[0]):
+            point, following = self.states[-2:]
+            if traps.escapes(self.dynamics, point, following, self.oracle):
+                return Orbit("diverges", (), "escape", since=len(self.states) - 2)
         return None
 
-    def _with_closed_form(self, orbit: Orbit) -> Orbit:
-        """In one dimension, the formula for the rounds after the orbit has entered an affine piece for good."""
-        if orbit.closed_form or orbit.kind not in ("converges", "diverges") or len(self.dynamics.state) > 1:
-            return orbit
-        (x,) = self.dynamics.state
-        for since, (now,) in enumerate(self.states[:-1]):
-            branch = self.dynamics.branch(self.oracle.at([x], [now]))
-            if not (parts := affine_parts(branch, [x])):
-                continue
-            tail, slope = affine_orbit(*parts, (now,), self.t, self.oracle), parts[0][0][0]
-            following = self.states[since + 1][0]
-            way = self.oracle.sign(following - now)
-            if self.oracle.sign(slope + 1) < 0:
-                hull = sympy.true
-            elif self.oracle.sign(slope) <= 0:
-                hull = interval_formula(x, *(now, following)[::way], (True, True))
-            else:
-                hull = interval_formula(
-                    x, *(now, tail.points[0][0] if tail.points else way * oo)[::way], (way > 0, way < 0)
+    def _affine_tail(self) -> Orbit | None:
+        """If the orbit has entered an affine piece for good, its closed form shows that it never leaves."""
+        dynamics, since = self.dynamics, len(self.states) - 2
+        branch = dynamics.branch(self.oracle.at(dynamics.state, self.states[since]))
+        if not (parts := affine_parts(branch, dynamics.state)) or len(dynamics.state) > 6:
+            return None
+        while since and dynamics.branch(self.oracle.at(dynamics.state, self.states[since - 1])) == branch:
+            since -= 1
+
+        def stays(form: Point, ranges: object) -> bool:
+            same = [compare(a, "==", b) for a, b in zip(dynamics.step, branch, strict=True) if a != b]
+            defined = [compare(a, "==", b) for a, b in zip(dynamics.output or (), shown, strict=True) if a != b]
+            claim = substitute(sympy.And(*same, *defined), dict(zip(dynamics.state, form, strict=True)))
+            return self.oracle.proves(claim, ranges)
+
+        shown = single(dynamics.output or (), self.oracle.at(dynamics.state, self.states[since]))
+        for first in dict.fromkeys((since, min(since + 4, len(self.states) - 2))):
+            if tail := affine_orbit(*parts, self.states[first], self.t, self.oracle, stays):
+                form = tail.closed_form and tuple(
+                    substitute(part, {self.t: self.t - first}) for part in tail.closed_form
                 )
-            if tail.closed_form and self.oracle.proves(compare(self.dynamics.step[0], "==", branch[0]), hull):
-                form = (substitute(tail.closed_form[0], {self.t: self.t - since}),)
-                return replace(tail, closed_form=form, since=since + tail.since)
-        return orbit
-
-    def _observed(self, boxes: list[validated.Box]) -> Orbit:
-        if period := validated.apparent_period(boxes, 1e-9):
-            points = tuple(map(validated.as_floats, boxes[-period:]))
-            return Orbit("converges" if period == 1 else "cycles", points, "iterated", "observed")
-        if any(abs(ball) > 1e30 for ball in boxes[-1]):
-            return Orbit("diverges", (), "iterated", "observed")
-        if len(boxes) < 64:
-            raise Unsettled("the orbit could not be followed")
-        return Orbit("undecided", (), f"in {len(boxes)} rounds at high precision it neither settled nor repeated")
-
-
-def _rounded_between(earlier: arb, ball: arb) -> Expr:
-    """A short rational strictly between two disjoint balls, near the second."""
-    for digits in range(0, 2_000, 2):
-        for guess in ((exact_value(ball) * 10**digits).floor(), (exact_value(ball) * 10**digits).ceiling()):
-            point = enclose(guess / 10**digits, validated.PRECISION)
-            if earlier < point < ball or earlier > point > ball:
-                return guess / 10**digits
-    raise Unsettled("two states lie too close together")
-
-
-def _model(dynamics: Dynamics, state: Point, oracle: Oracle) -> Point | None:
-    at = oracle.at(dynamics.state, state)
-    try:
-        return tuple(map(at.value, single(dynamics.output or (), at)))
-    except Stopped:
+                return replace(tail, closed_form=form, since=first + tail.since)
         return None
 
-
-def _seen_as_models(orbit: Orbit, dynamics: Dynamics, states: list[Point], oracle: Oracle) -> Orbit:
-    """From the orbit of the state to that of the model."""
-    assert dynamics.output
-    if orbit.kind in ("tie", "no-minimizer"):
-        if _model(dynamics, states[-1], oracle):
-            return replace(orbit, points=(_model(dynamics, states[-1], oracle) or (),))
-        return replace(orbit, points=())
-    if orbit.kind == "diverges" and not dynamics.shows_divergence:
-        raise Unsettled("the remembered data grow without bound")
-    is_reached = orbit.argument in ("fixed", "periodic") or orbit.evidence == "observed"
-    points = [_limit_of_output(dynamics, point, is_reached, oracle) for point in orbit.points]
-    is_exact = not any(value.is_Float for point in points for value in point)
-    for period in range(1, len(points)):
-        pairs = zip(points, points[period:] + points[:period], strict=True)
-        if all(oracle.same(a, b) if is_exact else _close(a, b) for a, b in pairs):
-            points = points[:period]
-            orbit = replace(orbit, evidence=orbit.evidence if is_exact else "observed")
-            break
-    kind = "converges" if orbit.kind == "cycles" and len(points) == 1 else orbit.kind
-    is_part_of_state = orbit.closed_form and dynamics.output == dynamics.state[: len(dynamics.output)]
-    form = orbit.closed_form[: len(dynamics.output)] if orbit.closed_form and is_part_of_state else None
-    return replace(orbit, kind=kind, points=tuple(points), closed_form=form)
-
-
-def _close(point: Point, other: Point) -> bool:
-    return all(abs(a - b) < 1e-9 for a, b in zip(point, other, strict=True))
-
-
-def _limit_of_output(dynamics: Dynamics, state: Point, is_reached: bool, oracle: Oracle) -> Point:
-    """A state that is only approached tells the limit of the model if the model is continuous there."""
-    output = dynamics.output or ()
-    is_float = any(value.is_Float for value in state)
-    exact = tuple(sympy.Rational(value) if value.is_Float else value for value in state)
-    at = oracle.at(dynamics.state, exact)
-    model = tuple(map(at.value, single(output, at)))
-    if is_float:  # it comes from a box on which the output has one smooth branch
-        return tuple(value.evalf(17) for value in model)
-    if not is_reached and len(state) == 1:
-        for side in (-1, 1):
-            if not oracle.same(
-                tuple(map(at.value, single(output, Beside(oracle, dynamics.state[0], state[0], side)))), model
-            ):
-                raise Unsettled("the model jumps at the limit of the remembered data")
-    elif not is_reached and not affine_parts(output, dynamics.state):
-        single(output, validated.Within(dynamics.state, [enclose(value) + arb(0, 1e-30) for value in state]))
-    return model
+    def _by_coordinates(self) -> Orbit | None:
+        """If groups of coordinates do not interact, and at most one of them cycles."""
+        groups = self.dynamics.independent()
+        if len(groups) == 1:
+            return None
+        start = dict(zip(self.dynamics.state, self.states[0], strict=True))
+        try:
+            orbits = [
+                _Follower(g, tuple(start[x] for x in g.state), self.t, tuple, self.regime).follow() for g in groups
+            ]
+        except Unsettled:
+            return None
+        kinds = [orbit.kind for orbit in orbits]
+        if any(o.evidence != "proved" for o in orbits) or not {"converges", "cycles", "diverges"}.issuperset(kinds):
+            return None
+        if "diverges" in kinds:
+            return Orbit("diverges", (), "coordinates")
+        if kinds.count("cycles") > 1:
+            return None
+        points = []
+        for turn in range(max(len(orbit.points) for orbit in orbits)):
+            pairs = (
+                zip(g.state, o.points[turn % len(o.points)], strict=True) for g, o in zip(groups, orbits, strict=True)
+            )
+            values = dict(pair for each in pairs for pair in each)
+            points.append(tuple(values[x] for x in self.dynamics.state))
+        return Orbit("cycles" if "cycles" in kinds else "converges", tuple(points), "coordinates")
