@@ -84,6 +84,7 @@ def build_parser() -> argparse.ArgumentParser:
     add = command("report", "write a page to explore, on Theorem 3.5 or on your own file")
     add("file", nargs="?", metavar="FILE", help=file_help)
     add("-o", "--output", metavar="PAGE.html", required=True)
+    add("--lean", action=argparse.BooleanOptionalAction, help="require Lean and send it the certificates, or skip it")
 
     add = command("examples", "list the bundled files, or print one to start from")
     add("name", nargs="?", metavar="NAME")

@@ -1,7 +1,7 @@
 """`proofcheck verify`: check a proof file or, with none, everything about Theorem 3.5."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from proofcheck.commands.result import Progress, Result
 from proofcheck.language.declarations import Settings
@@ -15,6 +15,9 @@ from proofcheck.render.checks import Check, check_blocks, check_json
 from proofcheck.render.document import Document, Heading, Paragraph
 from proofcheck.render.output import save
 from proofcheck.solvers import worker
+
+if TYPE_CHECKING:
+    from proofcheck.lean_bridge.certificates import Export
 
 
 @dataclass(frozen=True)
@@ -74,7 +77,14 @@ def verify(
         result, checks = _everything(loaded, timeout, lean is not False, progress)
     else:
         result, checks = verify_proof(loaded, timeout, progress), []
-    steps = _through_lean(result, bool(lean), export_lean, progress) if lean or export_lean else result.steps
+    steps = result.steps
+    if lean or export_lean:
+        from proofcheck.lean_bridge.certificates import export_proof
+
+        export = export_proof(result)
+        if export_lean is not None:
+            save(export_lean, export.source)
+        steps = through_lean(result, export, bool(lean), progress)
     return Verification(loaded, steps, tuple(checks))
 
 
@@ -87,14 +97,10 @@ def _everything(theorem: Proof, timeout: float, use_lean: bool, progress: Progre
     return results[0], [banach, *(check for group in results[1:] for check in group)]
 
 
-def _through_lean(
-    result: ProofResult, check: bool, file: FileName | None, progress: Progress
-) -> tuple[StepResult, ...]:
-    from proofcheck.lean_bridge.certificates import check_export, export_proof
+def through_lean(result: ProofResult, export: "Export", check: bool, progress: Progress) -> tuple[StepResult, ...]:
+    """The steps, with Lean among the engines of those that it accepts if asked to `check`."""
+    from proofcheck.lean_bridge.certificates import check_export
 
-    export = export_proof(result)
-    if file is not None:
-        save(file, export.source)
     accepted = check_export(export, progress) if check else frozenset()
     steps = []
     for step in result.steps:
