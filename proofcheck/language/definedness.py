@@ -41,7 +41,8 @@ def defined(node: Node, surely: bool = True) -> Node:
             when_true = any_of([negated(condition), defined(value, surely)])
             rest = all_of([defined(condition, surely), when_true, any_of([condition, rest])])
         return rest
-    return all_of([*(defined(child, surely) for child in node.children), _own_condition(node, surely)])
+    parts = [*[defined(child, surely) for child in node.children], _own_condition(node, surely)]
+    return TRUE if parts.count(TRUE) == len(parts) else all_of(parts)
 
 
 def defined_under_means(node: Node) -> Node:

@@ -25,6 +25,8 @@ _KNOWN: WeakKeyDictionary[Node, Fraction | None] = WeakKeyDictionary()
 
 def rational_value(node: Node) -> Fraction | None:
     """None if the tree has a free name, is undefined, or needs more than rational arithmetic."""
+    if node.has_names:
+        return None
     if node not in _KNOWN:
         values = [value for child in node.children if (value := rational_value(child)) is not None]
         _KNOWN[node] = _fold(node, values) if len(values) == len(node.children) else None

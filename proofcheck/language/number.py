@@ -8,6 +8,8 @@ from typing import Any
 from proofcheck.language.notation import plain
 from proofcheck.language.tree import Const, Node
 
+_LARGEST = int(float_info.max)
+
 
 @dataclass(frozen=True)
 class Number:
@@ -22,7 +24,9 @@ class Number:
         if isinstance(value, float):
             return Number(None, float(value))
         if isinstance(value, int | Fraction):
-            return Number(Const(Fraction(value)), float(value) if -float_info.max <= value <= float_info.max else None)
+            return Number(Const(Fraction(value)), float(value) if -_LARGEST <= value <= _LARGEST else None)
+        if value.is_Rational:
+            return Number.of(Fraction(value.p, value.q))
         from proofcheck.language.symbolic import from_sympy
 
         if value.is_Float:

@@ -7,8 +7,9 @@ what it has seen stays linear however often an abbreviation is repeated.
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from enum import Enum
 from fractions import Fraction
-from typing import Any, ClassVar, Self, cast, dataclass_transform
-from weakref import WeakValueDictionary
+from threading import RLock
+from typing import Any, ClassVar, Self, dataclass_transform
+from weakref import ref
 
 
 class Sort(Enum):
@@ -17,7 +18,21 @@ class Sort(Enum):
     TRUTH = "a condition"
 
 
-_EXISTING: "WeakValueDictionary[tuple[Any, ...], Any]" = WeakValueDictionary()
+class _Entry(ref[Any]):
+    """A weak reference that knows its key. WeakValueDictionary does the same at twice the cost of building a node."""
+
+    __slots__ = ("key",)
+    key: tuple[Any, ...]
+
+
+_EXISTING: dict[tuple[Any, ...], _Entry] = {}
+_BUILDING = RLock()
+
+
+def _forget(entry: _Entry, existing: dict[tuple[Any, ...], _Entry] = _EXISTING, lock: Any = _BUILDING) -> None:
+    with lock:  # the defaults outlive the module at exit
+        if existing.get(entry.key) is entry:
+            del existing[entry.key]
 
 
 @dataclass_transform(eq_default=False)
@@ -25,44 +40,59 @@ class _Shared:
     """Builds each subclass from its annotated fields, given in order, and reuses an equal instance."""
 
     __match_args__: ClassVar[tuple[str, ...]] = ()
+    _fields: tuple[Any, ...]
 
     def __init_subclass__(cls) -> None:
         cls.__match_args__ = tuple(cls.__annotations__)  # type: ignore[misc]
 
     def __new__(cls, *fields: Any) -> Self:
-        node: Self | None = _EXISTING.get((cls, *fields))
-        if node is None:
-            node = super().__new__(cls)
-            node.__dict__.update(zip(cls.__match_args__, fields, strict=True))
-            node._describe()
-            return cast(Self, _EXISTING.setdefault((cls, *fields), node))
+        key = (cls, fields)
+        with _BUILDING:
+            entry = _EXISTING.get(key)
+            node: Self | None = entry() if entry else None
+            if node is None:
+                node = object.__new__(cls)
+                for name, field in zip(cls.__match_args__, fields, strict=True):
+                    setattr(node, name, field)
+                node._fields = fields
+                node._describe(fields)
+                entry = _EXISTING[key] = _Entry(node, _forget)
+                entry.key = key
         return node
 
-    def _describe(self) -> None: ...
+    def _describe(self, fields: tuple[Any, ...]) -> None: ...
 
     def fields(self) -> tuple[Any, ...]:
-        return tuple(getattr(self, field) for field in self.__match_args__)
+        return self._fields
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), self.fields()
+        return type(self), self._fields
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({', '.join(map(repr, self.fields()))})"
 
 
 class Node(_Shared):
-    """A tree. It knows its `children`, `sort`, `depth`, and whether it is `random` (varies with the sample)."""
+    """A tree. It knows its `children`, `sort` and `depth`, whether it `has_names`, and whether it is `random`
+    (varies with the sample)."""
 
-    def _describe(self) -> None:
-        self.children: tuple[Node, ...] = tuple(
-            child
-            for field in self.fields()
-            for child in (field if isinstance(field, tuple) else (field,))
-            if isinstance(child, Node)
-        )
-        self.depth: int = 1 + max((child.depth for child in self.children), default=0)
+    def _describe(self, fields: tuple[Any, ...]) -> None:
+        children: tuple[Node, ...] = ()
+        for field in fields:
+            if type(field) is tuple:
+                children += field
+            elif isinstance(field, Node):
+                children += (field,)
+        depth, has_names, random = 0, False, False
+        for child in children:
+            depth = child.depth if child.depth > depth else depth
+            has_names |= child.has_names
+            random |= child.random
+        self.children: tuple[Node, ...] = children
+        self.depth: int = depth + 1
         self.sort: Sort = _sort_of(self)
-        self.random: bool = _is_random(self)
+        self.has_names: bool = has_names or isinstance(self, Name)
+        self.random: bool = self.declared_random if isinstance(self, Name) else random and not _is_mean(self)
 
 
 class Const(Node):
@@ -156,28 +186,22 @@ class Row(Node):
     items: tuple[Node, ...]
 
 
+_SORTS = dict.fromkeys((Origin, Gradient, Row), Sort.VECTOR) | dict.fromkeys((Compare, And, Or), Sort.TRUTH)
+_OF_FIRST_CHILD = {Abbreviation, Sum, Negation, Quotient, Piecewise}
+_SCALAR, _VECTOR = Sort.SCALAR, Sort.VECTOR  # looking up a member is slow
+
+
 def _sort_of(node: Node) -> Sort:
-    match node:
-        case Name():
-            return node.declared_sort
-        case Origin() | Gradient() | Row():
-            return Sort.VECTOR
-        case Compare() | And() | Or():
-            return Sort.TRUTH
-        case Abbreviation() | Sum() | Negation() | Quotient() | Piecewise() | Call("mean"):
-            return node.children[0].sort
-        case Product(factors) if any(factor.sort is Sort.VECTOR for factor in factors):
-            return Sort.VECTOR
-    return Sort.SCALAR
+    kind = type(node)
+    if kind in _OF_FIRST_CHILD or (kind is Call and _is_mean(node)):
+        return node.children[0].sort
+    if kind is Product:
+        return _VECTOR if _VECTOR in [factor.sort for factor in node.children] else _SCALAR
+    return node.declared_sort if isinstance(node, Name) else _SORTS.get(kind, _SCALAR)
 
 
-def _is_random(node: Node) -> bool:
-    match node:
-        case Name():
-            return node.declared_random
-        case Call("mean"):
-            return False
-    return any(child.random for child in node.children)
+def _is_mean(node: Node) -> bool:
+    return isinstance(node, Call) and node.function == "mean"
 
 
 def const(value: int | Fraction) -> Const:
@@ -201,15 +225,15 @@ def minus(left: Node, right: Node) -> Node:
 
 
 def times(*factors: Node) -> Node:
-    factors = tuple(factor for factor in factors if factor is not ONE)
+    factors = tuple(factor for factor in factors if factor is not ONE) if ONE in factors else factors
     return Product(factors) if len(factors) > 1 else factors[0] if factors else ONE
 
 
 def squared(base: Node) -> Node:
-    return Power(base, const(2))
+    return Power(base, TWO)
 
 
-ZERO, ONE = const(0), const(1)
+ZERO, ONE, TWO = const(0), const(1), const(2)
 TRUE, FALSE = And(()), Or(())
 OPPOSITE = {"<": ">=", "<=": ">", "==": "!=", "!=": "==", ">=": "<", ">": "<="}
 SIGNS = {"<": (-1,), "<=": (-1, 0), "==": (0,), "!=": (-1, 1), ">=": (0, 1), ">": (1,)}  # of left - right
@@ -250,15 +274,19 @@ def conjuncts(condition: Node) -> list[Node]:
 def walk(*roots: Node) -> Iterator[Node]:
     """Each distinct subtree once, children first, abbreviations opened."""
     seen: set[Node] = set()
-    stack = [(root, False) for root in reversed(roots)]
-    while stack:
-        node, finished = stack.pop()
-        if finished:
-            yield node
-        elif node not in seen:
-            seen.add(node)
-            stack.append((node, True))
-            stack.extend((child, False) for child in reversed(node.children))
+    path: list[Node] = []
+    waiting = [iter(roots)]
+    while waiting:
+        for node in waiting[-1]:
+            if node not in seen:
+                seen.add(node)
+                path.append(node)
+                waiting.append(iter(node.children))
+                break
+        else:
+            waiting.pop()
+            if path:
+                yield path.pop()
 
 
 def names_in(*roots: Node) -> list[Name]:
@@ -279,5 +307,8 @@ def with_children(node: Node, replace: Callable[[Node], Node]) -> Node:
 def substitute(root: Node, replacements: Mapping[Node, Node]) -> Node:
     done: dict[Node, Node] = {}
     for node in walk(root):
-        done[node] = replacements.get(node) or with_children(node, done.__getitem__)
-    return done[root]
+        if node in replacements:
+            done[node] = replacements[node]
+        elif not done.keys().isdisjoint(node.children):
+            done[node] = with_children(node, lambda child: done.get(child, child))
+    return done.get(root, root)

@@ -36,8 +36,10 @@ def make_sequent(proof: Proof, premises: Mapping[str, Node], claim: Node) -> Seq
     facts = [fact for name, premise in premises.items() for fact in asserted("premise", name, premise)]
     standing = standing_facts(proof)
     facts += standing if claim is tree.FALSE else _linked(standing, [claim, *premises.values()], proof)
-    facts += function_facts(proof.functions, [claim, *(fact.condition for fact in facts)])
     roots = [claim, *(fact.condition for fact in facts)]
+    between = function_facts(proof.functions, roots)
+    roots += {(fact.name, fact.rule): fact.condition for fact in between}.values()  # one a rule, for the constants
+    facts += between
     exponential = [Fact("exponential", "exp", condition) for condition in exponential_facts(*roots)]
     definitions = [fact for node in tree.walk(*roots) for fact in _definition(node)]
     return Sequent((*facts, *exponential, *definitions), claim)

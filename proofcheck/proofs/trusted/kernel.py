@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import cache
 from math import prod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from flint import fmpq
 from sympy import QQ
@@ -129,6 +129,15 @@ def _norm(vector: Node) -> Node:
     return tree.call("norm", vector)
 
 
+def _in_sympy(number: fmpq) -> Any:
+    """SymPy's rationals are FLINT's own, unless it has been told otherwise."""
+    return number if QQ.dtype is fmpq else QQ(int(number.p), int(number.q))
+
+
+def _in_flint(number: Any) -> fmpq:
+    return number if QQ.dtype is fmpq else fmpq(int(number.numerator), int(number.denominator))
+
+
 @cache
 def _ring(size: int) -> PolyRing:
     return PolyRing([f"x{index}" for index in range(size)], QQ)
@@ -138,11 +147,11 @@ def _product(factors: Sequence[Polynomial]) -> Polynomial:
     variables = sorted(set().union(*(factor.variables for factor in factors)))
     ring = _ring(1 << len(variables).bit_length())  # few sizes, since a ring is slow to make
     padded = [*variables, *[-1] * (ring.ngens - len(variables))]
-    converted = ({tuple(map(m.count, padded)): QQ(int(c.p), int(c.q)) for m, c in p.items()} for p in factors)
+    converted = ({tuple(map(m.count, padded)): _in_sympy(c) for m, c in p.items()} for p in factors)
     return Polynomial(
         (
             tuple(x for x, power in zip(padded, powers, strict=True) for _ in range(power)),
-            fmpq(c.numerator, c.denominator),
+            _in_flint(c),
         )
         for powers, c in prod(map(ring.from_dict, converted), start=ring.one).items()
     )
@@ -151,7 +160,7 @@ def _product(factors: Sequence[Polynomial]) -> Polynomial:
 def _weighted_sum(weights: Sequence[Fraction], terms: Sequence[Polynomial]) -> Polynomial:
     monomials = list(dict.fromkeys(monomial for term in terms for monomial in term))
     column = {monomial: index for index, monomial in enumerate(monomials)}
-    rows = {i: {column[m]: QQ(int(c.p), int(c.q)) for m, c in term.items()} for i, term in enumerate(terms)}
+    rows = {i: {column[m]: _in_sympy(c) for m, c in term.items()} for i, term in enumerate(terms)}
     row = {0: {i: QQ(weight.numerator, weight.denominator) for i, weight in enumerate(weights)}}
     total = DomainMatrix.from_dod(row, (1, len(terms)), QQ) * DomainMatrix.from_dod(rows, (len(terms), len(column)), QQ)
-    return Polynomial((monomials[j], fmpq(c.numerator, c.denominator)) for (_, j), c in total.to_dok().items())
+    return Polynomial((monomials[j], _in_flint(c)) for (_, j), c in total.to_dok().items())

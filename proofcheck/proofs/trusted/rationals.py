@@ -36,7 +36,8 @@ class RationalEvaluator:
                 return _dot(vector, vector)
         if kind in (tree.Piecewise, tree.Compare):
             return None
-        parts = list(map(self.value, node.children[kind in (tree.Value, tree.Gradient) :]))  # not the function's name
+        operands = node.children[1:] if kind is tree.Value or kind is tree.Gradient else node.children
+        parts: list[Rational] = list(map(self.value, operands))
         for part in parts:
             if part is None:
                 return None
