@@ -1,6 +1,6 @@
 import Proofcheck.Audit
 import Proofcheck.Analysis.Interpolation
-import Proofcheck.Certificate.Enclosure
+import Proofcheck.Certificate.Ball
 import Proofcheck.Certificate.Loader
 import Proofcheck.Certificate.Soundness
 

@@ -18,6 +18,15 @@ from proofcheck.proofs.results import ProofResult
 from proofcheck.proofs.trusted.polynomial import TooLarge
 
 _SUPPORT = "Proofcheck.Certificate"
+_NEEDED_FOR = {  # what a file that stands alone has to carry, by a pattern in its theorems
+    "Proofcheck.Audit": "",
+    "Proofcheck.Certificate.Facts": "",
+    "Proofcheck.Certificate.Loader": "",
+    "Proofcheck.Certificate.Soundness": "",
+    "Proofcheck.Analysis.Interpolation": "Convex ",
+    "Proofcheck.Certificate.Powers": r"\b(exp|log|power|root) ",
+    "Proofcheck.Certificate.Ball": r"Fact\.near_",
+}
 _IMPORT = re.compile(r"^import (\S+)\n", re.MULTILINE)
 _OPENING = """
 /-! # The steps of the proof
@@ -55,7 +64,9 @@ class Export:
     def source(self) -> str:
         """A file that needs nothing but Lean: the library modules that the theorems use, and then the theorems."""
         modules: dict[str, str] = {}
-        _collect(_SUPPORT, modules)
+        for module, pattern in _NEEDED_FOR.items():
+            if re.search(pattern, self.body):
+                _collect(module, modules)
         imports = [f"import {name}\n" for name, text in modules.items() if not text]
         header = f"/- Check this file with `lean FILE` (Lean {required_version()}). The theorems are at the end. -/\n"
         return "".join([header, *imports, "\nset_option autoImplicit false\n", *modules.values(), self.body])

@@ -86,8 +86,8 @@ theorem log_mul (hx : 0 < x) (hy : 0 < y) : log (x * y) = log x + log y := by
     ((x_near δ hδ).and ((y_near δ hδ).and ((xy_near δ hδ).and vanishes))).exists
   have scale : 0 ≤ (1 / 2 : R) ^ n := pow_nonneg (by grind) n
   have error : |(1 / 2) ^ n * (logApprox x n * logApprox y n)| ≤ δ := by
-    rw [abs_mul_of_nonneg scale, abs_mul]
-    have := mul_le_mul (abs_logApprox_le hx n) (abs_logApprox_le hy n) (abs_nonneg _) (abs_nonneg _)
+    rw [abs_mul_of_nonneg scale]
+    have := abs_mul_le (abs_logApprox_le hx n) (abs_logApprox_le hy n)
     exact Std.le_trans (mul_le_mul_of_nonneg_left this scale) small
   have sum := logApprox_mul n hx hy
   generalize (1 / 2) ^ n * (logApprox x n * logApprox y n) = e at error sum

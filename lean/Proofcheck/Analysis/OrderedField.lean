@@ -54,6 +54,8 @@ grind_pattern abs_cases => abs a
 
 theorem abs_nonneg (a : R) : 0 ≤ |a| := by grind
 
+theorem abs_le : |a| ≤ b ↔ -b ≤ a ∧ a ≤ b := by grind
+
 theorem abs_mul_of_nonneg (ha : 0 ≤ a) (b : R) : |a * b| = a * |b| := by
   have := @mul_le_mul_of_nonneg_left R _ _ _ _ _ _ 0 b a
   have := @mul_le_mul_of_nonneg_left R _ _ _ _ _ _ b 0 a
@@ -68,6 +70,9 @@ theorem abs_mul (a b : R) : |a * b| = |a| * |b| := by
 theorem mul_le_mul (hab : a ≤ b) (hcd : c ≤ d) (ha : 0 ≤ a) (hc : 0 ≤ c) : a * c ≤ b * d :=
   calc a * c ≤ b * c := mul_le_mul_of_nonneg_right hab hc
     _ ≤ b * d := mul_le_mul_of_nonneg_left hcd (Std.le_trans ha hab)
+
+theorem abs_mul_le (hab : |a| ≤ b) (hcd : |c| ≤ d) : |a * c| ≤ b * d := by
+  rw [abs_mul]; exact mul_le_mul hab hcd (abs_nonneg a) (abs_nonneg c)
 
 theorem le_of_mul_le_mul_left (h : c * a ≤ c * b) (hc : 0 < c) : a ≤ b :=
   (Field.IsOrdered.mul_le_mul_iff_of_pos_left hc).mp h

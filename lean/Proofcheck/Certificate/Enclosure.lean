@@ -1,4 +1,4 @@
-import Proofcheck.Certificate.Facts
+import Proofcheck.Certificate.Powers
 import Proofcheck.Certificate.Term
 
 /-!
@@ -11,6 +11,10 @@ namespace Proofcheck.Fact
 open Lean.Grind Field.NormNum Certificate
 
 variable {R : Type} [RealField R]
+
+theorem ofRat_zero : (ofRat 0 : R) = 0 := (ofNat_eq 0).symm
+theorem ofRat_one : (ofRat 1 : R) = 1 := (ofNat_eq 1).symm
+theorem ofRat_two : (ofRat 2 : R) = 2 := (ofNat_eq 2).symm
 
 /-- A lower bound on `exp a`, as a multiple of `1 / scale`. -/
 def expBelow (scale : Nat) (a : Rat) : Nat → Nat
@@ -28,13 +32,13 @@ theorem expBelow_le {scale : Nat} (pos : 0 < scale) (k : Nat) (a : Rat) :
     · have : ((((1 + a) * scale).floor.toNat : Nat) : Rat) ≤ (1 + a) * scale := by
         rw [← Rat.intCast_natCast, Int.toNat_of_nonneg sign]; exact Rat.floor_le _
       refine Std.le_trans (ofRat_le_ofRat this) ?_
-      rw [ofRat_mul, ofRat_add, show (ofRat 1 : R) = 1 from (ofNat_eq 1).symm]
+      rw [ofRat_mul, ofRat_add, ofRat_one]
       exact mul_le_mul_of_nonneg_right (one_add_le_exp _) (nonneg scale)
     · rw [Int.toNat_of_nonpos (by omega)]
       exact Std.le_trans (Std.le_of_eq zero.symm) (mul_nonneg (Preorder.le_of_lt (exp_pos _)) (nonneg scale))
   | succ k ih =>
     have half := ih (a / 2)
-    rw [ofRat_div, show (ofRat 2 : R) = 2 from (ofNat_eq 2).symm] at half
+    rw [ofRat_div, ofRat_two] at half
     have squared := mul_le_mul half half (nonneg _) (nonneg _)
     rw [expBelow, exp_eq_sq, Nat.pow_two]
     generalize expBelow scale (a / 2) k = n at squared
@@ -53,31 +57,17 @@ theorem le_exp {k : Nat} {low a : Rat} (shown : showsBelow k low a = true) : (of
   rw [ofRat_mul] at this
   exact (Field.IsOrdered.mul_le_mul_iff_of_pos_right (natCast_eq (α := R) _ ▸ natCast_pos pos)).mp this
 
-variable {A : Prop} {x y : R}
-
-theorem at_least (p : OnGraph A x y) (k : Nat) (a low : Number) (shown : showsBelow k low.rational a.rational = true) :
-    A ∨ x < a.eval ∨ low.eval ≤ y :=
-  p.imp id fun hy => (Classical.em _).imp id fun h => by
-    have := le_exp (R := R) shown
-    simp only [Number.ofRat_rational] at this
-    exact hy ▸ Std.le_trans this (exp_le_exp (LinearOrder.le_of_not_lt h))
-
-theorem at_most (p : OnGraph A x y) (k : Nat) (b high : Number)
-    (shown : (0 < high.rational && showsBelow k high.rational⁻¹ (-b.rational)) = true) :
-    A ∨ b.eval < x ∨ y ≤ high.eval :=
-  p.imp id fun hy => (Classical.em _).imp id fun h => by
-    rw [Bool.and_eq_true, decide_eq_true_eq] at shown
-    have below := le_exp (R := R) shown.2
-    have nonneg := ofRat_le_ofRat (R := R) (Rat.le_of_lt shown.1)
-    have cancel := congrArg (ofRat (α := R)) (Rat.mul_inv_cancel _ (Rat.ne_of_gt shown.1))
-    simp only [ofRat_mul, ofRat_neg, Number.ofRat_rational] at below nonneg cancel
-    replace nonneg : (0 : R) ≤ high.eval := Std.le_trans (Std.le_of_eq (ofNat_eq 0)) nonneg
-    calc y
-      _ ≤ exp b.eval := hy ▸ exp_le_exp (LinearOrder.le_of_not_lt h)
-      _ = exp b.eval * (high.eval * ofRat high.rational⁻¹) := by rw [cancel.trans (ofNat_eq 1).symm, Semiring.mul_one]
-      _ ≤ exp b.eval * (high.eval * exp (-b.eval)) :=
-        mul_le_mul_of_nonneg_left (mul_le_mul_of_nonneg_left below nonneg) (Preorder.le_of_lt (exp_pos _))
-      _ = high.eval := by
-        rw [CommSemiring.mul_left_comm, ← exp_add, AddCommGroup.add_neg_cancel, exp_zero, Semiring.mul_one]
+theorem exp_le {k : Nat} {high a : Rat} (pos : 0 < high) (shown : showsBelow k high⁻¹ (-a) = true) :
+    exp (ofRat a) ≤ (ofRat high : R) := by
+  have below := le_exp (R := R) shown
+  have nonneg : (0 : R) ≤ ofRat high := ofRat_zero (R := R) ▸ ofRat_le_ofRat (Rat.le_of_lt pos)
+  have cancel : (ofRat high : R) * ofRat high⁻¹ = 1 := by
+    rw [← ofRat_mul, Rat.mul_inv_cancel _ (Rat.ne_of_gt pos), ofRat_one]
+  calc exp (ofRat a : R)
+    _ = exp (ofRat a) * (ofRat high * ofRat high⁻¹) := by rw [cancel, Semiring.mul_one]
+    _ ≤ exp (ofRat a) * (ofRat high * exp (ofRat (-a))) :=
+      mul_le_mul_of_nonneg_left (mul_le_mul_of_nonneg_left below nonneg) (Preorder.le_of_lt (exp_pos _))
+    _ = ofRat high := by
+      rw [CommSemiring.mul_left_comm, ← exp_add, ofRat_neg, AddCommGroup.add_neg_cancel, exp_zero, Semiring.mul_one]
 
 end Proofcheck.Fact

@@ -46,8 +46,8 @@ theorem gap_of_not_below (hf : Cauchy f) (hg : Cauchy g) (out_of_order : ¬ Belo
   obtain ⟨a, near_a⟩ := hf (δ / 6) (by grind)
   obtain ⟨b, near_b⟩ := hg (δ / 6) (by grind)
   have : a - b ≤ 2 * δ / 3 := LinearOrder.le_of_not_lt fun _ =>
-    no_gap ⟨(a + b) / 2, δ / 6, by grind, (near_a.and near_b).mono fun _ _ => by clear no_gap; grind⟩
-  exact (near_a.and near_b).mono fun _ _ => by clear no_gap; grind
+    no_gap ⟨(a + b) / 2, δ / 6, by grind, (near_a.and near_b).mono fun _ => by simp only [abs_le]; grind⟩
+  exact (near_a.and near_b).mono fun _ => by simp only [abs_le]; grind
 
 /-! ## Arithmetic -/
 
@@ -59,10 +59,10 @@ theorem Cauchy.bounded (hf : Cauchy f) : ∃ B : Rat, 0 < B ∧ Eventually fun n
 theorem Cauchy.add (hf : Cauchy f) (hg : Cauchy g) : Cauchy fun n => f n + g n := fun δ _ => by
   obtain ⟨a, near_a⟩ := hf (δ / 2) (by grind)
   obtain ⟨b, near_b⟩ := hg (δ / 2) (by grind)
-  exact ⟨a + b, (near_a.and near_b).mono fun _ _ => by grind⟩
+  exact ⟨a + b, (near_a.and near_b).mono fun _ => by simp only [abs_le]; grind⟩
 
 theorem Close.add (hf : Close f f') (hg : Close g g') : Close (fun n => f n + g n) fun n => f' n + g' n := fun δ _ =>
-  ((hf (δ / 2) (by grind)).and (hg (δ / 2) (by grind))).mono fun _ _ => by grind
+  ((hf (δ / 2) (by grind)).and (hg (δ / 2) (by grind))).mono fun _ => by simp only [abs_le]; grind
 
 /-- Products are continuous where the factors are bounded. -/
 theorem exists_tolerance {A B δ : Rat} (hA : 0 < A) (hB : 0 < B) (hδ : 0 < δ) :
@@ -70,10 +70,10 @@ theorem exists_tolerance {A B δ : Rat} (hA : 0 < A) (hB : 0 < B) (hδ : 0 < δ)
   obtain ⟨t, t_pos, t_le, small⟩ := exists_small (c := A + B + 1) (by grind) hδ
   refine ⟨t, t_pos, fun x y a b hx hy hxa hyb => ?_⟩
   have hb : |b| ≤ B + 1 := by clear hx hxa; grind
-  have first := abs_mul x _ ▸ mul_le_mul hx hyb (abs_nonneg _) (abs_nonneg _)
-  have second := abs_mul b _ ▸ mul_le_mul hb hxa (abs_nonneg _) (abs_nonneg _)
+  have first := abs_le.mp (abs_mul_le hx hyb)
+  have second := abs_le.mp (abs_mul_le hb hxa)
   clear hx hy hxa hyb hb
-  grind
+  exact abs_le.mpr (by grind)
 
 theorem Cauchy.mul (hf : Cauchy f) (hg : Cauchy g) : Cauchy fun n => f n * g n := fun δ hδ => by
   obtain ⟨A, hA, f_le⟩ := hf.bounded

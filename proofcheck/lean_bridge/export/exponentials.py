@@ -3,17 +3,14 @@
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import combinations_with_replacement, permutations, product
-from math import floor
 from typing import NamedTuple
 
 from proofcheck.language import tree
 from proofcheck.language.folding import rational_value
 from proofcheck.language.tree import FALSE, ONE, ZERO, And, Compare, Node, Or, Product, Sum, call, minus
+from proofcheck.lean_bridge.export.balls import enclosure
 from proofcheck.lean_bridge.export.lemmas import Instance, instance
-from proofcheck.lean_bridge.export.terms import Data, Terms, number
-
-_SQUARINGS = (128, 512, 2048)
-_FARTHEST = Fraction(25_000)  # beyond the log of any number within the limits
+from proofcheck.lean_bridge.export.terms import Terms
 
 
 class _Point(NamedTuple):
@@ -34,16 +31,18 @@ def exponential_lemmas(terms: Terms, condition: Node) -> Iterator[Instance]:
             yield instance(terms, at_zero, "Fact.zero_power", b, e)
             yield instance(terms, Or((Compare("!=", e, ZERO), Compare("==", node, ONE))), "Fact.power_zero", b, e)
     for p in points.values():
-        parabola = Sum((ONE, p.x, Product((tree.const(Fraction(1, 2)), tree.squared(p.x)))))
+        parabola = Sum((ONE, _added(p.x), Product((tree.const(Fraction(1, 2)), tree.squared(p.x)))))
         yield _about("positive", [p], Compare("<", ZERO, p.y))
         yield _about("above_parabola", [p], Compare("<", p.x, ZERO), Compare("<=", parabola, p.y))
         yield _about("below_parabola", [p], Compare("<", ZERO, p.x), Compare("<=", p.y, parabola))
     for p, q in permutations(points.values(), 2):
         yield from _between(p, q)
-    for p in points.values():
-        yield from _numeric(p, condition)
+    constants = (node for node in points if node is not ONE and not tree.names_in(node))
+    yield from filter(None, map(enclosure, constants))
     for (p, q), r in product(combinations_with_replacement(points.values(), 2), points.values()):
-        joint = _Point(Or((p.off, q.off)), Sum((p.x, q.x)), Product((p.y, q.y)), _applied("product_point", [p, q]))
+        joint = _Point(
+            Or((p.off, q.off)), Sum((p.x, _added(q.x))), Product((p.y, q.y)), _applied("product_point", [p, q])
+        )
         yield from (*_between(joint, r), *_between(r, joint))
 
 
@@ -62,12 +61,12 @@ def _points(terms: Terms, node: Node) -> dict[Node, _Point]:
     return {}
 
 
-def _applied(lemma: str, points: list[_Point], rest: str = "") -> Callable[[], str]:
-    return lambda: f"(Fact.{lemma} {' '.join(point.proof() for point in points)}{rest})"
+def _applied(lemma: str, points: list[_Point]) -> Callable[[], str]:
+    return lambda: f"(Fact.{lemma} {' '.join(point.proof() for point in points)})"
 
 
-def _about(lemma: str, points: list[_Point], *alternatives: Node, rest: str = "") -> Instance:
-    return Instance(Or((*(point.off for point in points), *alternatives)), _applied(lemma, points, rest))
+def _about(lemma: str, points: list[_Point], *alternatives: Node) -> Instance:
+    return Instance(Or((*(point.off for point in points), *alternatives)), _applied(lemma, points))
 
 
 def _between(p: _Point, q: _Point) -> Iterator[Instance]:
@@ -78,36 +77,6 @@ def _between(p: _Point, q: _Point) -> Iterator[Instance]:
     yield _about("one_to_one", [p, q], same, And((Compare("!=", p.x, q.x), Compare("!=", p.y, q.y))))
 
 
-def _numeric(p: _Point, condition: Node) -> Iterator[Instance]:
-    """Bounds on exp at a rational: the point's own x, or else the number that the condition compares x with."""
-    x, y = rational_value(p.x), rational_value(p.y)
-    comparisons = (node for node in tree.walk(condition) if isinstance(node, Compare) and node.left in (p.x, p.y))
-    bounds = [bound for node in comparisons if (bound := rational_value(node.right)) is not None]
-    for bound, k in product(bounds if (x is None) != (y is None) else (), _SQUARINGS):
-        at = tree.Const(max(-_FARTHEST, min(bound if x is None else x, _FARTHEST)))
-        low, inverse = _exp_below(at.value, k), _exp_below(-at.value, k)
-        if x is None or bound <= low:
-            least = tree.Const(low if x is None else bound)
-            yield _about(
-                "at_least", [p], Compare("<", p.x, at), Compare("<=", least, p.y), rest=_computed(k, at, least)
-            )
-        if inverse and (x is None or bound * inverse >= 1):
-            most = tree.Const(1 / inverse if x is None else bound)
-            yield _about("at_most", [p], Compare("<", at, p.x), Compare("<=", p.y, most), rest=_computed(k, at, most))
-
-
-def _exp_below(a: Fraction, squarings: int) -> Fraction:
-    """As `expBelow` in the library."""
-    scale = 8**squarings
-    value = max(0, floor((1 + a / 2**squarings) * scale))
-    for _ in range(squarings):
-        value = value**2 // scale
-    return Fraction(value, scale)
-
-
-def _computed(squarings: int, *numbers: Node) -> str:
-    texts = []
-    for value in numbers:
-        number(data := Data(), value, {})
-        texts.append(f"({data.source()})")
-    return f" {squarings} {' '.join(texts)} (by decide +kernel)"
+def _added(term: Node) -> Node:
+    """A lemma's `a + x` stays an addition even if x is a negation."""
+    return Product((term,))

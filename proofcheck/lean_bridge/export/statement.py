@@ -42,7 +42,7 @@ class Statement:
         claim = self._for_every_sample(And(tuple(goals)) if len(goals) > 1 else goals[0])
         abbreviations = [node for node in tree.walk(*printer.mentioned) if isinstance(node, Abbreviation)]
         lets = [
-            f"let {printer.name(node)} {'(ω : Ω) ' * node.random}: {type_of(node)} := {printer(node.body)}"
+            f"let {printer.name(node)} {'(ω : Ω) ' * node.random}: {type_of(node)} := {printer(node.body)};"
             for node in abbreviations
         ]
         binders = [f"({name} : {condition})" for name, condition in hypotheses.items()]

@@ -145,5 +145,5 @@ class _Writer:
 
     def _alike(self, one: Node, other: Node) -> bool:
         if isinstance(one, Compare) and isinstance(other, Compare):
-            return self.tableau.meaning(one) == self.tableau.meaning(other)
+            return self.tableau.lifted(one) == self.tableau.lifted(other)
         return one is other
