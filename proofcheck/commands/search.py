@@ -38,7 +38,7 @@ class Searched(Answer, Result):
         return render.answer_document(self)
 
     def picture(self) -> bytes | None:
-        return self.map and search_map.picture(self.question, self.map, "png")
+        return search_map.picture(self.question, self.map, "png") if self.map else None
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class Picture(Result):
         return render.picture_document(self.findings)
 
     def picture(self) -> bytes | None:
-        return self.map and search_map.picture(Question(ONE), self.map, "png")
+        return search_map.picture(Question(ONE), self.map, "png") if self.map else None
 
 
 def search(

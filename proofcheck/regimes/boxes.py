@@ -8,6 +8,7 @@ from itertools import product
 import z3
 
 from proofcheck.language import tree
+from proofcheck.language.folding import rational_value
 from proofcheck.language.symbolic import to_sympy
 from proofcheck.language.tree import Compare, Name, Node
 from proofcheck.regimes.points import small_point
@@ -33,7 +34,9 @@ def regime_map(answer: Answer, axes: tuple[Name, ...], violated: Node, holds: No
     region, violated, holds = (tree.substitute(part, fixed) for part in (question.region, violated, holds))
     classify = _classifier(x, y, region, violated, holds)
     sizes = {name: float(to_sympy(value)) for name, value in centre.items()}
-    waiting = deque([(_extent(x, sizes[x]), _extent(y, sizes[y]), 0)])
+    floors = {PARAMETERS["beta"]: rational_value(fixed.get(PARAMETERS["gamma"], tree.ZERO))}  # Nothing lies below γ.
+    across, up = (_extent(name, sizes[name], floors.get(name) or Fraction(0)) for name in (x, y))
+    waiting = deque([(across, up, 0)])
     boxes, deadline = [], Deadline.after(seconds)
     while waiting:
         across, up, depth = waiting.popleft()
@@ -79,14 +82,14 @@ def _held(question: Question, names: list[Name], centre: dict[Node, Node]) -> di
     return {name: equations[name] if name in follows else centre[name] for name in names}
 
 
-def _extent(name: Name, value: float) -> Range:
-    """From 0 to a power of two, wide enough to show the value and, if that is tiny, no wider."""
+def _extent(name: Name, value: float, floor: Fraction) -> Range:
+    """A power of two long: wide enough to show the value and, if that is tiny, no wider."""
     top = Fraction(_LEAST_EXTENT[name.name])
-    while top < 1.5 * value:
+    while top < 1.5 * value - floor:
         top *= 2
     while 0 < 32 * value < top:
         top /= 2
-    return Fraction(0), top
+    return floor, floor + top
 
 
 def _halves(side: Range) -> tuple[Range, Range]:

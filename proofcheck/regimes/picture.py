@@ -1,6 +1,6 @@
 """The whole picture for full retraining: the rate is right, nothing less is, and each hypothesis is needed."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -15,6 +15,7 @@ _RATE = Question(formula("epsilon*beta/gamma"))
 
 def findings(names: list[str], seconds: float) -> Iterator[Finding]:
     """The claims of these names, checked in turn. This runs in the worker."""
+    checks: list[Callable[[Finding, float], Finding]]
     checks = [_rate_holds, _rate_is_attained, _threshold, *(partial(_is_needed, name) for name in HYPOTHESES)]
     by_name = dict(zip(CLAIMS, checks, strict=True))
     for name in names:

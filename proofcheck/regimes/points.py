@@ -15,7 +15,7 @@ from proofcheck.solvers.deadline import Deadline
 
 Values = dict[Node, Node]
 _SMALL = tuple(map(Fraction, ("1", "2", "1/2", "3", "4", "1/4", "10", "1/10")))
-_MOST_QUESTIONS = 600
+_MOST_QUESTIONS = 2_000
 
 
 def is_true(condition: Node, seconds: float) -> bool:
@@ -31,20 +31,24 @@ def small_point(condition: Node, names: Sequence[Name], seconds: float) -> Value
     return next((values for values in attempts if values is not None), None)
 
 
-def _pinned(condition: Node, names: Sequence[Name], values: Values, deadline: Deadline) -> Iterator[Values | None]:
-    """A solution, or None, for each question asked."""
+def _pinned(
+    condition: Node, names: Sequence[Name], values: Values, deadline: Deadline, guided: bool = True
+) -> Iterator[Values | None]:
+    """A solution, or None, for each question asked. Once Z3 has given up, small values are simply tried."""
     if (seconds := deadline.seconds) == 0:
         return
     if not names:
         yield values if is_true(condition, seconds) else None
         return
-    solution = smt.solve([condition], seconds / 8)
+    solution = smt.solve([condition], seconds / 8) if guided else smt.Solution("unknown", {}, False)
     yield None
     if solution.verdict == "unsat":
         return
     for value in dict.fromkeys(_candidates(condition, names[0], solution.values.get(names[0].name))):
-        pinned = {names[0]: value}
-        yield from _pinned(tree.substitute(condition, pinned), names[1:], values | pinned, deadline)
+        pinned: Values = {names[0]: value}
+        yield from _pinned(
+            tree.substitute(condition, pinned), names[1:], values | pinned, deadline, solution.verdict == "sat"
+        )
 
 
 def _candidates(condition: Node, name: Name, found: sympy.Expr | None) -> Iterator[Node]:

@@ -7,9 +7,8 @@ from functools import cached_property, lru_cache
 import sympy
 from sympy import And, Expr
 
-from proofcheck.language import tree
+from proofcheck.language import errors, tree
 from proofcheck.language.definedness import defined
-from proofcheck.language.errors import Place
 from proofcheck.language.files import Source
 from proofcheck.language.notation import plain
 from proofcheck.language.number import Number
@@ -18,9 +17,8 @@ from proofcheck.language.problem import load_problem
 from proofcheck.language.symbolic import from_sympy, symbol, to_sympy
 from proofcheck.language.tree import Compare, Node
 from proofcheck.problems import constants
-from proofcheck.problems.constants.climb import Region
 from proofcheck.problems.constants.estimate import Cases
-from proofcheck.problems.constants.supremum import supremum
+from proofcheck.problems.constants.testpoints import Place, condition_at, limits_at
 from proofcheck.problems.exact import ask
 from proofcheck.problems.exact.algebra import Unsettled, substitute, tidy
 from proofcheck.problems.exact.regimes import Regime, explore
@@ -36,7 +34,7 @@ _SCOPE = Scope({name: tree.scalar(name) for name in _CONDITIONS})
 
 
 def _read(text: str) -> Node:
-    return parse(text, _SCOPE, Place("a family"))
+    return parse(text, _SCOPE, errors.Place("a family"))
 
 
 @dataclass(frozen=True)
@@ -69,12 +67,14 @@ class Study:
         known = [(And(*regime.conditions), value) for regime, value in found if not isinstance(value, Unsettled)]
         return tuple((condition, side * value) for condition, value in known for side in (1, -1))
 
-    def attained(self, standing: ask.Formula) -> Cases:
-        """The supremum of the ratio over the knob. Nothing, unless every member is shown to meet the hypotheses."""
+    @cached_property
+    def attained(self) -> Cases:
+        """The ratio's limit as the knob grows. Nothing, unless every member is shown to meet the hypotheses."""
         if _constants_if_fitting(self.model, self.drop, {name: symbol(name) for name in PARAMETERS}) is None:
             return ()
-        regions = ((value, Region((symbol(KNOB),), condition, standing)) for condition, value in self.ratios)
-        return tuple(case for value, region in regions for case in supremum(value, region).lower)
+        knob, far = symbol(KNOB), Place(sympy.oo, -1)
+        lasting = ((condition_at(condition, knob, far), value) for condition, value in self.ratios)
+        return tuple((And(there, own), limit) for there, value in lasting for own, limit in limits_at(value, knob, far))
 
 
 def study(family: Family, question: Question, seconds: float) -> Study:

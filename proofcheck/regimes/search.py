@@ -5,6 +5,7 @@ The worst case is pinned from both sides: a bundled proof bounds it from above, 
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 
 import sympy
 
@@ -60,14 +61,13 @@ def verdict(question: Question, seconds: float) -> Answer:
 
 
 def find_witness(question: Question, seconds: float) -> Witness | None:
-    for family in families(question):
+    # A point where the bound is merely undefined teaches less, so it comes second.
+    for offence, family in product((_passes, _undefined_within), families(question)):
         names = (*question.parameters, *[tree.scalar(KNOB)] * family.has_knob)
-        ratios = study(family, question, seconds).ratios
-        # A point where the bound is merely undefined teaches less, so it comes second.
-        for offence in (_passes(ratios, question.bound), _undefined_within(ratios, question.bound)):
-            values = None if offence is FALSE else small_point(all_of([question.region, offence]), names, seconds)
-            if values and (witness := replay(family, question, values, seconds)):
-                return witness
+        offends = offence(study(family, question, seconds).ratios, question.bound)
+        values = None if offends is FALSE else small_point(all_of([question.region, offends]), names, seconds)
+        if values and (witness := replay(family, question, values, seconds)):
+            return witness
     return None
 
 
@@ -87,7 +87,7 @@ def _undefined_within(cases: Cases, bound: Node) -> Node:
 def attained(question: Question, seconds: float) -> Cases:
     """What the Lipschitz constant of G reaches, or comes arbitrarily close to, among the families."""
     standing = to_sympy(question.standing)
-    cases = (case for family in families(question) for case in study(family, question, seconds).attained(standing))
+    cases = (case for family in families(question) for case in study(family, question, seconds).attained)
     return pruned(tuple(cases), standing)
 
 

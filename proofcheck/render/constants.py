@@ -5,7 +5,8 @@ from typing import Any
 from proofcheck.language.notation import plain
 from proofcheck.language.number import Number
 from proofcheck.language.symbolic import from_sympy
-from proofcheck.problems.constants.results import Constant, Sentence, Verdict
+from proofcheck.problems.constants.estimate import Sentence
+from proofcheck.problems.constants.results import Constant, Verdict
 from proofcheck.render.document import Block, Inline, Items, Paragraph, Strong, Table, listed, math
 
 _ROWS = {

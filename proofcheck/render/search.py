@@ -54,7 +54,6 @@ def picture_json(findings: Sequence[Finding], regime_map: RegimeMap | None) -> d
 
 
 def map_json(regime_map: RegimeMap) -> dict[str, Any]:
-    """The ends of the boxes are dyadic, so floats hold them exactly."""
     return {
         "axes": list(regime_map.axes),
         "fixed": {name: plain(value) for name, value in regime_map.fixed.items()},
@@ -106,7 +105,13 @@ def picture_document(findings: Sequence[Finding]) -> Document:
             line += [" For example, ", witness.idea[0].lower() + witness.idea[1:], ": at ", *_parameters(witness), ", "]
             line += [*_pair(witness), ", against the ", math(witness.allowed), " in question."]
         document.append(Paragraph(line))
-    hint = ["Ask a question of your own, and see its problem file, with ", Code("--bound"), " or ", Code("--drop"), "."]
+    hint: list[Inline] = [
+        "Ask a question of your own, and see its problem file, with ",
+        Code("--bound"),
+        " or ",
+        Code("--drop"),
+        ".",
+    ]
     return [*document, Paragraph(hint)]
 
 

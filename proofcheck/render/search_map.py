@@ -1,13 +1,12 @@
 """The map of a search: certified boxes over two parameters."""
 
-import io
 from textwrap import shorten
 from typing import Any
 
 from proofcheck.language.notation import pretty
 from proofcheck.language.tree import TRUE
 from proofcheck.regimes.question import PARAMETERS, Question, RegimeMap
-from proofcheck.render.plots import _STYLE
+from proofcheck.render.plots import drawn
 
 # Blue and orange stay apart for colour-blind readers, and differ in lightness on paper.
 _LOOK = {
@@ -19,16 +18,7 @@ _LOOK = {
 
 
 def picture(question: Question, regime_map: RegimeMap, format: str) -> bytes:
-    import matplotlib
-    from matplotlib.figure import Figure
-
-    with matplotlib.rc_context(_STYLE):  # type: ignore[arg-type, unused-ignore]
-        figure, stream = Figure(figsize=(7.2, 6.0), layout="constrained"), io.BytesIO()
-        _draw(figure.subplots(), question, regime_map)
-        figure.savefig(
-            stream, format=format, dpi=130, metadata={"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(format)
-        )
-    return stream.getvalue()
+    return drawn(lambda figure: _draw(figure.subplots(), question, regime_map), (7.2, 6.0), format)
 
 
 def _draw(axes: Any, question: Question, regime_map: RegimeMap) -> None:
@@ -49,7 +39,8 @@ def _draw(axes: Any, question: Question, regime_map: RegimeMap) -> None:
         axes.plot(*regime_map.witness, "*", color="white", mec="black", markersize=14, clip_on=False, label="witness")
     x, y = (pretty(PARAMETERS[name]) for name in regime_map.axes)
     right, top = (float(max(getattr(box, side)[1] for box in regime_map.boxes)) for side in "xy")
-    axes.set(xlim=(0, right), ylim=(0, top), xlabel=x, ylabel=y, title=_title(question, regime_map))
+    left, bottom = (float(min(getattr(box, side)[0] for box in regime_map.boxes)) for side in "xy")
+    axes.set(xlim=(left, right), ylim=(bottom, top), xlabel=x, ylabel=y, title=_title(question, regime_map))
     axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.1), ncols=3, columnspacing=1.2)
 
 
@@ -57,6 +48,6 @@ def _title(question: Question, regime_map: RegimeMap) -> str:
     setting = ["gradient step" if question.method == "gradient" else "full retraining"]
     setting += [f"without {question.drop.replace('-', ' ')}"] if question.drop else []
     setting += [f"{pretty(PARAMETERS[name])} = {pretty(value)}" for name, value in regime_map.fixed.items()]
-    setting += [] if question.where is TRUE else [f"where {pretty(question.where)}"]
-    lines = (f"The bound {pretty(question.bound)}", ", ".join(dict.fromkeys(setting)))
+    lines = [f"The bound {pretty(question.bound)}", ", ".join(setting)]
+    lines += [] if question.where is TRUE else [f"where {pretty(question.where)}"]
     return "\n".join(shorten(line, 80, placeholder=" …") for line in lines)

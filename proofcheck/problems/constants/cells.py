@@ -26,6 +26,7 @@ from proofcheck.problems.constants.logic import (
     primed,
 )
 from proofcheck.problems.constants.supremum import supremum
+from proofcheck.problems.exact.algebra import dot, tidy
 from proofcheck.problems.means import Draw
 from proofcheck.problems.model import Model
 
@@ -80,12 +81,18 @@ class Cell:
         axes = sympy.eye(size).extract(list(range(size)), changing)
         if len({self.point[i] for i in changing} & set(self.moving)) == len(changing):
             return axes, true, true
-        tangent = Matrix(self.point).jacobian(self.moving)
-        columns = tangent.columnspace()
-        spanning = Matrix.hstack(*columns) if columns else sympy.zeros(size, 0)
-        independent = Ne(sympy.factor((spanning.T * spanning).det()), 0)
-        basis = axes if len(columns) == len(changing) else Matrix.hstack(spanning[:, :0], *sympy.GramSchmidt(columns))
-        return basis, independent, Or(*(Ne(entry, 0) for entry in tangent))
+        tangents = [Matrix([coordinate.diff(variable) for coordinate in self.point]) for variable in self.moving]
+        moves = Or(*(Ne(entry, 0) for tangent in tangents for entry in tangent))
+        if len(changing) == 1:
+            return axes, moves, moves
+        columns: list[Matrix] = []
+        for tangent in tangents:  # Gram-Schmidt, without division
+            for column in columns:
+                tangent = (dot(column, column) * tangent - dot(column, tangent) * column).applyfunc(tidy)
+            if any(entry != 0 for entry in tangent) and len(columns) < len(changing):
+                columns.append(tangent)
+        independent = And(*(Or(*(Ne(entry, 0) for entry in column)) for column in columns))
+        return axes if len(columns) == len(changing) else Matrix.hstack(axes[:, :0], *columns), independent, moves
 
 
 def hull(cells: Sequence[Cell], coordinates: Sequence[Symbol], bounded: Collection[Symbol], given: Boolean) -> Cell:

@@ -1,7 +1,7 @@
 """What is known of a supremum: values that it is shown to reach, and values that it is proved not to pass."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sympy
 from sympy import And, Expr, Or, false, oo, true
@@ -22,12 +22,14 @@ from proofcheck.solvers.signs import sign
 
 # The largest of the values whose conditions on the parameters hold; minus infinity where none does.
 Cases = tuple[tuple[Boolean, Expr], ...]
+Sentence = tuple[str | sympy.Basic, ...]  # words and mathematics in turn
 
 
 @dataclass(frozen=True)
 class Estimate:
     lower: Cases
     upper: Cases
+    why: Sentence = ()  # where it is infinite, what makes it so
 
     @staticmethod
     def exactly(value: Expr | int) -> "Estimate":
@@ -35,14 +37,13 @@ class Estimate:
         return Estimate(cases, cases)
 
     @staticmethod
-    def infinite(surely: Boolean, possibly: Boolean) -> "Estimate":
-        return Estimate(only_if(surely, UNBOUNDED), only_if(possibly, UNBOUNDED))
+    def infinite(surely: Boolean, possibly: Boolean, why: Sentence = ()) -> "Estimate":
+        return Estimate(only_if(surely, UNBOUNDED), only_if(possibly, UNBOUNDED), why)
 
     def __or__(self, other: "Estimate") -> "Estimate":
         """The larger of the two."""
-        return Estimate(
-            *(tuple(dict.fromkeys(a + b)) for a, b in ((self.lower, other.lower), (self.upper, other.upper)))
-        )
+        lower, upper = (tuple(dict.fromkeys(side)) for side in (self.lower + other.lower, self.upper + other.upper))
+        return Estimate(lower, upper, self.why or other.why)
 
     def __add__(self, other: "Estimate") -> "Estimate":
         return Estimate(added(self.lower, other.lower), added(self.upper, other.upper))
@@ -52,16 +53,21 @@ class Estimate:
         lower, upper = (
             tuple((c, v if v is oo else increasing(v)) for c, v in side) for side in (self.lower, self.upper)
         )
-        return Estimate(lower, upper)
+        return Estimate(lower, upper, self.why)
 
     def refined(self, other: "Estimate", given: Boolean) -> "Estimate":
         """With a second estimate of the same quantity."""
-        lower = (self | other).lower
         if at_most(self.upper, other.upper, given):
-            return Estimate(lower, self.upper)
-        if at_most(other.upper, self.upper, given):
-            return Estimate(lower, other.upper)
-        return Estimate(lower, tuple((And(c, d), sympy.Min(v, w)) for c, v in self.upper for d, w in other.upper))
+            upper = self.upper
+        elif at_most(other.upper, self.upper, given):
+            upper = other.upper
+        else:
+            upper = tuple((And(c, d), sympy.Min(v, w)) for c, v in self.upper for d, w in other.upper)
+        return replace(self | other, upper=upper)
+
+    def because(self, *why: str | sympy.Basic) -> "Estimate":
+        """With a reason for being infinite, unless it has one or needs none."""
+        return replace(self, why=self.why or why) if unbounded(self.lower) is not false else self
 
     def is_sharp(self, given: Boolean) -> bool:
         return at_most(self.upper, self.lower, given)
@@ -82,7 +88,7 @@ def largest(estimates: Iterable[Estimate], given: Boolean) -> Estimate:
     for estimate in estimates:
         result |= estimate
         if result.is_infinite(given):
-            return Estimate.exactly(oo)
+            return Estimate.infinite(true, true, estimate.why)
     return result
 
 

@@ -1,7 +1,7 @@
 """A proved upper bound on a function over a box, by branch and bound in outward-rounded interval arithmetic."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import reduce
 
@@ -18,6 +18,11 @@ MAX_WORK = 4_000_000  # boxes times operations on each
 MAX_ROUNDS = 200
 _SLACK = 1e-14  # Relative widening after each operation: far more than the few ulps that exp, log and pow can be off.
 _TINY = 1e-300
+_INCREASING: dict[type, Callable[[Array], Array]] = {
+    sympy.exp: np.exp,
+    sympy.log: np.log,
+    sympy.erf: np.vectorize(math.erf),
+}
 
 
 @dataclass(frozen=True)
@@ -67,7 +72,6 @@ def _enclose(expr: Expr, known: dict[Expr, Interval]) -> Interval:
     if expr in known:
         return known[expr]
     parts = [_enclose(part, known) for part in expr.args if isinstance(part, Expr)]
-    increasing = {sympy.exp: np.exp, sympy.log: np.log, sympy.erf: np.vectorize(math.erf)}
     if expr.is_Rational or expr.is_NumberSymbol:
         value = np.array(float(expr))
         result = _outward(value, value)
@@ -75,8 +79,8 @@ def _enclose(expr: Expr, known: dict[Expr, Interval]) -> Interval:
         result = reduce(_sum if expr.is_Add else _product, parts)
     elif expr.is_Pow and expr.exp.is_Rational:
         result = _power(parts[0], expr.exp)
-    elif expr.func in increasing:
-        result = _outward(*map(increasing[expr.func], parts[0]))
+    elif expr.func in _INCREASING:
+        result = _outward(*map(_INCREASING[expr.func], parts[0]))
     elif isinstance(expr, sympy.Abs):
         result = _magnitude(parts[0])
     else:
@@ -128,7 +132,7 @@ def maximize(expr: Expr, variables: Sequence[Symbol], constraints: Sequence[Expr
             work += split.size * operations
             if not split.any() or work > MAX_WORK:
                 break
-            urgency = np.where(np.isfinite(swing).all(axis=0) & inside[keep], swing, high - low)
+            urgency = np.where(np.isfinite(swing).all(axis=0) & np.asarray(inside)[keep], swing, high - low)
             axis = (np.arange(len(variables))[:, None] == urgency.argmax(axis=0)) & split
             low, high = (
                 np.hstack([low, np.where(axis, middle, low)[:, split]]),

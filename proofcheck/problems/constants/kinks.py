@@ -20,6 +20,7 @@ from proofcheck.problems.constants.logic import (
     implies,
     impossible,
     innermost_choice,
+    negated,
     ordered,
 )
 
@@ -120,6 +121,7 @@ def _jump(
         return NOTHING
 
     # It is certain at a regular point of this seam alone, from which the cell extends to the sides in question.
+    why = (" jumps where ", Eq(seam, 0, evaluate=False))
     actual = {sign: factor for factor, sign in others.items()}
     regular = region.where(sympy.S(offends.xreplace(actual)), defined(change.xreplace(actual)), region.generic)
     regular = regular.where(*(Ne(factor, 0) for factor in others))
@@ -130,6 +132,6 @@ def _jump(
         inwards = sides[0] * sum(n * s for n, s in zip(normal, step, strict=True)) > 0
         edge = Region(region.variables + copy.variables, And(regular.condition, copy.condition, inwards), region.given)
         surely = Or(surely, inhabited(edge)[0])
-    if impossible(region.given, possible.condition, ~surely):
-        return Estimate.infinite(surely, surely)
-    return Estimate.infinite(surely, Or(surely, inhabited(possible)[1]))
+    if impossible(region.given, possible.condition, negated(surely)):
+        return Estimate.infinite(surely, surely).because(*why)
+    return Estimate.infinite(surely, Or(surely, inhabited(possible)[1])).because(*why)

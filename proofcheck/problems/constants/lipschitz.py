@@ -1,13 +1,12 @@
 """The least Lipschitz constant of a function on a union of cells."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
 from itertools import chain, combinations_with_replacement, islice
 
 import sympy
 from sympy import And, Expr, Matrix, Symbol
-from sympy.logic.boolalg import Boolean
 
 from proofcheck.problems.constants.cells import Cell, hull
 from proofcheck.problems.constants.climb import Region
@@ -18,7 +17,6 @@ from proofcheck.problems.constants.estimate import (
     ZERO,
     Estimate,
     at_most,
-    largest,
     unbounded,
 )
 from proofcheck.problems.constants.kinks import flattened, jumps, off_seams
@@ -28,6 +26,7 @@ from proofcheck.problems.constants.supremum import supremum
 from proofcheck.problems.exact.algebra import size, tidy
 
 _MOST_VARIABLES_ACROSS = 4
+_STEEP = (" has an unbounded derivative",)
 _FAR = 10**6
 FEW_PAIRS = 6
 MAX_PAIRS = 150
@@ -58,11 +57,14 @@ class Field:
         """The function, in the cell's variables."""
         return [value.xreplace(self.at(cell)) for value in self.near(cell)]
 
+    def curved(self) -> set[Symbol]:
+        """The symbols in those entries of the function that are not affine."""
+        anywhere = self.near(Cell(self.coordinates, self.coordinates, sympy.true))
+        return {name for value in anywhere if not is_affine(value, self.coordinates) for name in value.free_symbols}
+
     def hull(self, cells: Sequence[Cell]) -> Cell:
         """A convex cell around the others. It has no walls where the function is affine, since none are needed."""
-        anywhere = self.near(Cell(self.coordinates, self.coordinates, sympy.true))
-        curved = [value for value in anywhere if not is_affine(value, self.coordinates)]
-        return hull(cells, self.coordinates, sympy.Tuple(*curved).free_symbols, self.fixed.given)
+        return hull(cells, self.coordinates, self.curved(), self.fixed.given)
 
 
 @lru_cache(maxsize=256)
@@ -98,27 +100,24 @@ def over_pairs(
     pairs = [(a, b) for a, b in combinations_with_replacement(cells, 2) if a is not b or not a.is_convex(given)]
     apart = [(a, b) for a, b in pairs if _apart(a, b)]
     first = apart if len(apart) <= FEW_PAIRS else []
-    found = start | largest(
-        chain((across(field, a, b.copy()) for a, b in first), (within(field, cell) for cell in cells)), given
-    )
-    pairs = [pair for pair in pairs if pair not in first]
-    if not (pairs or first) or found.is_infinite(given) or (not pairs and _is_finite(found, given)):
+    later = [pair for pair in pairs if pair not in first]
+    found, ceiling = start, cache(lambda: (start | within(field, field.hull(cells))).upper)
+    at_once = bool(pairs) and not field.curved()
+    estimates = chain((across(field, a, b.copy()) for a, b in first), (within(field, cell) for cell in cells))
+    for count, estimate in enumerate(chain(estimates, (across(field, a, b.copy()) for a, b in later[:MAX_PAIRS])), 1):
+        found |= estimate
+        if found.is_infinite(given):
+            return Estimate.infinite(sympy.true, sympy.true, estimate.why)
+        if (at_once or (later and count >= len(first) + len(cells))) and at_most(ceiling(), found.lower, given):
+            return replace(found, upper=ceiling())
+    found = found if len(later) <= MAX_PAIRS else Estimate(found.lower, UNBOUNDED)
+    if not pairs or (not later and impossible(given, unbounded(found.upper))):
         return found
-    ceiling = (start | within(field, field.hull(cells))).upper
-    for one, other in pairs[:MAX_PAIRS]:
-        if at_most(ceiling, found.lower, given):
-            return Estimate(found.lower, ceiling)
-        found |= across(field, one, other.copy())
-    found = found if len(pairs) <= MAX_PAIRS else Estimate(found.lower, UNBOUNDED)
-    return found.refined(Estimate((), ceiling), given)
+    return found.refined(Estimate((), ceiling()), given)
 
 
 def _apart(one: Cell, other: Cell) -> bool:
     return any(a.is_number and b.is_number and a != b for a, b in zip(one.point, other.point, strict=True))
-
-
-def _is_finite(found: Estimate, given: Boolean) -> bool:
-    return impossible(given, unbounded(found.upper))
 
 
 def lipschitz(field: Field, cells: Sequence[Cell]) -> Estimate:
@@ -145,9 +144,11 @@ def _within(field: Field, cell: Cell) -> Estimate:
         for entry in islice((entry for entry in entries if entry.has(*region.variables)), 2):
             near = region.where(region.generic, generic(entry))
             if entry.is_polynomial() and _runs_away(entry, near):
-                return Estimate.exactly(sympy.oo)
+                return Estimate.exactly(sympy.oo).because(*_STEEP)
     slopes = jacobian(values, free).xreplace(at)
-    return found | operator_norm(slopes, basis.extract(axes, list(range(basis.cols))), region, generic(slopes))
+    return found | operator_norm(slopes, basis.extract(axes, list(range(basis.cols))), region, generic(slopes)).because(
+        *_STEEP
+    )
 
 
 def _runs_away(entry: Expr, region: Region) -> bool:
@@ -163,12 +164,12 @@ def _across(field: Field, one: Cell, other: Cell) -> Estimate:
         twin = other.substituted(dict(zip(other.variables, one.variables, strict=True)), ())
         alike = Estimate(_quotient(field, one, twin).lower, ())
         if alike.is_infinite(field.fixed.given):
-            return Estimate.exactly(sympy.oo)
+            return Estimate.exactly(sympy.oo).because(" changes without bound when only a label changes")
     values = sympy.Tuple(*field.on(one), *field.on(other))
     variables = one.beside(other.beside(field.fixed)).used_by(values)
     if len(variables) > _MOST_VARIABLES_ACROSS and not all(value.is_polynomial() for value in values):
         return alike | UNKNOWN
-    return alike | _quotient(field, one, other)
+    return alike | _quotient(field, one, other).because(" has an unbounded difference quotient")
 
 
 def _quotient(field: Field, one: Cell, other: Cell) -> Estimate:

@@ -11,7 +11,7 @@ from sympy.logic.boolalg import Boolean
 
 from proofcheck.language.symbolic import symbol
 from proofcheck.problems.exact import ask
-from proofcheck.problems.exact.algebra import affine_parts
+from proofcheck.problems.exact.algebra import affine_parts, factors
 
 QUERY_SECONDS = 1.0  # Most questions take a millisecond. One that is given up costs sharpness, never truth.
 BRANCHING = (sympy.Piecewise, sympy.Abs, sympy.Max, sympy.Min)
@@ -151,12 +151,19 @@ def shortened(condition: Boolean, given: Boolean) -> Boolean:
 
 def _shortened_atom(atom: Relational, given: Boolean) -> Boolean:
     """Without the factors whose sign is known, and with positive terms on both sides."""
-    kept = sympy.S.One
-    for factor in sympy.Mul.make_args(sympy.factor(gap(atom))):
-        if implies(given, factor < 0):
-            kept = -kept
-        elif not implies(given, factor > 0):
-            kept *= factor
+    kept, parts = factors(gap(atom))
+    kept, needed = sympy.sign(kept), []
+    for factor, power in parts:
+        side = next((side for side in (1, -1) if implies(given, side * factor >= 0)), 0)
+        if side and implies(given, side * factor > 0):
+            kept *= side ** abs(power)
+        elif side and atom.rel_op in ("<", ">") and len(parts) > 1:
+            kept *= side ** abs(power)
+            needed.append(side * factor > 0)
+        else:
+            kept *= factor**power
+    if needed:
+        return And(*(shortened(part, given) for part in (*needed, atom.func(kept, 0))))
     if isinstance(atom, Ne):
         for side in (kept, -kept):
             if implies(given, side >= 0):

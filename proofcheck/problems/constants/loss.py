@@ -1,22 +1,23 @@
 """The constants of the loss: strong convexity, and the Lipschitz constants of its gradient."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 import sympy
-from sympy import And, Expr, oo
+from sympy import And, Expr
 from sympy.logic.boolalg import Boolean
 
 from proofcheck.problems.constants.cells import Cell, domain_cells, support_cells
 from proofcheck.problems.constants.climb import Region
-from proofcheck.problems.constants.estimate import NOTHING, Estimate, largest, unbounded
+from proofcheck.problems.constants.estimate import NOTHING, Estimate, largest
 from proofcheck.problems.constants.kinks import Vector, jumps, off_seams
 from proofcheck.problems.constants.lipschitz import Field, derivative, jacobian, lipschitz, over_pairs, squared_distance
-from proofcheck.problems.constants.logic import BRANCHING, implies, is_transcendental
-from proofcheck.problems.constants.results import Finding, Sentence
+from proofcheck.problems.constants.logic import is_transcendental
+from proofcheck.problems.constants.results import Finding
 from proofcheck.problems.constants.spectra import restricted, top_eigenvalue
 from proofcheck.problems.constants.supremum import supremum
-from proofcheck.problems.constants.working import derivative_sentence, support_sentence
+from proofcheck.problems.constants.working import derivative_sentence, support_sentence, why_infinite
 from proofcheck.problems.exact.algebra import affine_parts, gradient, size
 from proofcheck.problems.model import Model
 
@@ -28,14 +29,13 @@ def strong_convexity(model: Model) -> Finding:
     """The largest gamma for which the loss is gamma-strongly convex at every point of the support."""
     estimate = largest((_concavity(loss, model) for loss in _losses(model, model.loss)), model.assumptions)
     hessian = derivative_sentence("The second derivative of the loss in the model", model.loss, *[model.theta] * 2)
-    return Finding(estimate, (support_sentence(model), hessian, *_why_infinite(estimate, model, _NOT_CONVEX)))
+    return Finding(estimate, (hessian, why_infinite("It is not convex: its slope", estimate)))
 
 
 def mean_strong_convexity(model: Model) -> Finding:
     """The same for the mean loss, under every deployed model."""
-    curved = _terms_with_data(model)
-    if not curved.has(*BRANCHING) and affine_parts(gradient(curved, model.theta), model.theta + model.data_point):
-        return Finding(strong_convexity(model).estimate, ())  # The data have no say in the curvature.
+    if _curvature_ignores_data(model):
+        return Finding(strong_convexity(model).estimate, ())
     if model.risk is None or (is_transcendental(model.risk, model.phi) and size(model.risk) > _LARGEST_RISK):
         return Finding(working=())
     region = Region(model.phi, model.as_candidate(model.domain), model.assumptions)
@@ -51,7 +51,7 @@ def smoothness_in_the_model(model: Model) -> Finding:
             yield lipschitz(loss, domain_cells(model))
 
     estimate = largest(estimates(), model.assumptions)
-    return Finding(estimate, _why_infinite(estimate, model, _NOT_SMOOTH))
+    return Finding(estimate, (why_infinite("As the model moves, the gradient", estimate),))
 
 
 def smoothness_in_the_data(model: Model) -> Finding:
@@ -65,25 +65,25 @@ def smoothness_in_the_data(model: Model) -> Finding:
 
     estimate = largest(estimates(), model.assumptions)
     mixed = derivative_sentence("The derivative of its gradient in the data", with_data, model.theta, model.data_point)
-    return Finding(estimate, (mixed, *_why_infinite(estimate, model, _NOT_SMOOTH_IN_DATA)))
-
-
-_NOT_CONVEX = "The loss has a step or a concave kink, or its curvature has no lower bound."
-_NOT_SMOOTH = "The gradient jumps, or grows ever steeper, as the model moves."
-_NOT_SMOOTH_IN_DATA = "The gradient jumps, or changes without bound, between points of the support."
-
-
-def _why_infinite(estimate: Estimate, model: Model, reason: str) -> tuple[Sentence, ...]:
-    return ((reason,),) if implies(model.assumptions, unbounded(estimate.lower)) else ()
+    return Finding(estimate, (support_sentence(model), mixed, why_infinite("As the data move, the gradient", estimate)))
 
 
 def _terms_with_data(model: Model) -> Expr:
     return sympy.Add(*(term for term in sympy.Add.make_args(model.loss) if term.has(*model.data_point)))
 
 
+@lru_cache(maxsize=8)
+def _curvature_ignores_data(model: Model) -> bool:
+    terms = _terms_with_data(model)
+    if not terms.is_polynomial(*model.theta, *model.data_point):
+        return False
+    return affine_parts(gradient(terms, model.theta), model.theta + model.data_point) is not None
+
+
 def _losses(model: Model, loss: Expr) -> Iterator[Field]:
     """The gradient of the loss as a function of the model, on each cell of the support."""
-    for cell in support_cells(model):
+    origin = Cell((sympy.S.Zero,) * len(model.data_point), (), sympy.true)
+    for cell in [origin] if _curvature_ignores_data(model) else support_cells(model):
         value = loss.xreplace(dict(zip(model.data_point, cell.point, strict=True)))
         fixed = Region(cell.variables, cell.condition, model.assumptions, cell.generic)
         yield Field((value,), model.theta, fixed, model.theta)
@@ -97,7 +97,8 @@ def _steps(loss: Field, model: Model) -> Estimate:
 def _steps_on(loss: Field, cell: Cell) -> Estimate:
     if not loss.values[0].has(sympy.Piecewise):
         return NOTHING
-    return jumps([loss.plain_near(cell)[0].xreplace(loss.at(cell))], cell, loss.fixed)
+    found = jumps([loss.plain_near(cell)[0].xreplace(loss.at(cell))], cell, loss.fixed)
+    return replace(found, why=found.why and (" does not exist everywhere, since the loss", *found.why))
 
 
 def _concavity(loss: Field, model: Model) -> Estimate:
@@ -113,7 +114,7 @@ def _concavity_within(loss: Field, cell: Cell) -> Estimate:
     along = [derivative(loss.plain_near(cell)[0].xreplace(at), v) for v in cell.moving] if _kinked(slopes) else []
     found = _steps_on(loss, cell) | jumps(along, cell, loss.fixed, _bends_down, slopes=True)
     if found.is_infinite(loss.fixed.given):
-        return Estimate.exactly(oo)
+        return found
     region = cell.beside(loss.fixed)
     hessian = restricted(jacobian(slopes, loss.coordinates).xreplace(at), basis)
     return found | top_eigenvalue(-hessian, region, And(cell.inside, independent, off_seams(hessian, region.variables)))

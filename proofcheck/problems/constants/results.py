@@ -3,14 +3,13 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from sympy import Basic, Expr, false
+from sympy import Expr, false
 from sympy.logic.boolalg import Boolean
 
-from proofcheck.problems.constants.estimate import UNKNOWN, Estimate
+from proofcheck.problems.constants.estimate import UNKNOWN, Estimate, Sentence
 
 Kind = Literal["sharp", "bound", "infinite", "unknown"]
 Applies = Literal["applies", "silent", "undecided"]
-Sentence = tuple[str | Basic, ...]  # words and mathematics in turn
 
 
 @dataclass(frozen=True)

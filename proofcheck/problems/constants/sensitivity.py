@@ -4,26 +4,27 @@ A coupling bounds it from above, and the mean of any 1-Lipschitz function of the
 below gives one or both, and they are tried in turn until the two meet.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import combinations
+from operator import sub
 
 import sympy
-from sympy import And, Eq, Expr, Matrix, Symbol, true
+from sympy import And, Eq, Expr, Symbol, true
 
 from proofcheck.language.symbolic import symbol
 from proofcheck.problems.constants.cells import Cell, domain_cells, hull, support_cells
 from proofcheck.problems.constants.climb import Region
 from proofcheck.problems.constants.coupling import Coupling, couple, mean_absolute, split_moments
-from proofcheck.problems.constants.estimate import UNBOUNDED, ZERO, Estimate, largest
+from proofcheck.problems.constants.estimate import UNBOUNDED, ZERO, Estimate, Sentence, largest
 from proofcheck.problems.constants.kinks import flattened, jumps, off_seams
 from proofcheck.problems.constants.lipschitz import Field, jacobian, lipschitz
 from proofcheck.problems.constants.logic import implies, primed
-from proofcheck.problems.constants.results import Finding, Sentence
+from proofcheck.problems.constants.results import Finding
 from proofcheck.problems.constants.spectra import eigenvalues, restricted, square_root
 from proofcheck.problems.constants.supremum import supremum
 from proofcheck.problems.constants.transport import MAX_POINTS, extreme_potentials
-from proofcheck.problems.constants.working import shown
+from proofcheck.problems.constants.working import shown, why_infinite
 from proofcheck.problems.exact.algebra import compare
 from proofcheck.problems.model import Model
 
@@ -39,7 +40,7 @@ def sensitivity(model: Model) -> Finding:
             working.append(attempt[1])
             if estimate.is_sharp(model.assumptions):
                 break
-    return Finding(estimate, tuple(working))
+    return Finding(estimate, (*working, why_infinite("As the model moves, the law", estimate)))
 
 
 def _lipschitz(values: Sequence[Expr], model: Model) -> Estimate:
@@ -75,7 +76,7 @@ def _fixed_points(model: Model, _: Coupling) -> Attempt:
     distinct = {sympy.factor_terms(_moving_part(mean, model)): None for mean in means}
     estimate = largest((_lipschitz([mean], model) for mean in distinct), model.assumptions)
     if len(points) == 2:
-        gap = square_root(sympy.Add(*((a - b) ** 2 for a, b in zip(*points, strict=True))))
+        gap = _length(map(sub, *points))
         sentence = ("The data take two values, ", gap, " apart. So W₁ is that distance times the change in the")
         return estimate, (*sentence, " probability of one of them", *shown(", ", [chances[1]]), ".")
     return estimate, (
@@ -100,6 +101,7 @@ def _location_scale(model: Model, coupling: Coupling) -> Attempt:
     laws = [law for coordinate in moving if (law := coupling.location_and_scale(coordinate))]
     if len(laws) < len(moving) or any(one & other for one, other in combinations(noises, 2)):
         return None
+    sentence: Sentence
     location, scale, family = laws[0]
     scale = scale if family == "Exponential" else abs(scale)
     if len(laws) > 1:
@@ -128,17 +130,17 @@ def _location_scale(model: Model, coupling: Coupling) -> Attempt:
         if not basis.cols:
             return ZERO
         slopes = (jacobian(field.near(cell), model.theta) * basis).xreplace(field.at(cell))
-        slopes *= sympy.diag(*(1 / basis.col(i).norm() for i in range(basis.cols)))
+        slopes *= sympy.diag(*(1 / _length(basis.col(i)) for i in range(basis.cols)))
         columns = [slopes.col(i) for i in range(slopes.cols) if any(slopes.col(i))]
         region, generic = cell.beside(field.fixed), And(cell.inside, independent, off_seams(slopes, cell.variables))
         found = jumps(field.on(cell), cell, field.fixed) | ZERO
         if len(columns) == 1:
-            return found | supremum(mean_absolute(*columns[0], family), region, generic)
+            return found | supremum(mean_absolute(columns[0][0], columns[0][1], family), region, generic)
         if family != "Exponential" and all(
-            sympy.expand(Matrix.hstack(*p).det()) == 0 for p in combinations(columns, 2)
+            sympy.expand(p[0] * q[1] - p[1] * q[0]) == 0 for p, q in combinations(columns, 2)
         ):
-            lengths = (square_root(slopes.row(i).dot(slopes.row(i))) for i in range(2))
-            return found | supremum(mean_absolute(*lengths, family), region, generic)
+            a, b = _length(slopes.row(0)), _length(slopes.row(1))
+            return found | supremum(mean_absolute(a, b, family), region, generic)
         cut = symbol("cut'")
         mass, moment, cuts = split_moments(cut, family)
         square = sympy.Add(*((a * mass + b * moment) ** 2 for a, b in columns))
@@ -148,6 +150,10 @@ def _location_scale(model: Model, coupling: Coupling) -> Attempt:
     found = largest(map(speed, domain_cells(model)), model.assumptions)
     around = _convex_cover(model)
     return Estimate(found.lower, (found if around in domain_cells(model) else speed(around)).upper), sentence
+
+
+def _length(vector: Iterable[Expr]) -> Expr:
+    return square_root(sympy.Add(*(sympy.expand(entry) ** 2 for entry in vector)))
 
 
 def _convex_cover(model: Model) -> Cell:
@@ -165,7 +171,7 @@ def _means(model: Model, coupling: Coupling) -> Attempt:
     estimate, sentence = _lipschitz(known, model), shown(", ", known)
     if len(known) == len(means) and _is_monotone(model, coupling):
         return estimate, ("Every sample moves the same way, so W₁ is the distance between the means", *sentence, ".")
-    return Estimate(estimate.lower, UNBOUNDED), ("W₁ is at least the distance between the means", *sentence, ".")
+    return replace(estimate, upper=UNBOUNDED), ("W₁ is at least the distance between the means", *sentence, ".")
 
 
 def _is_monotone(model: Model, coupling: Coupling) -> bool:
@@ -212,18 +218,13 @@ def _shared_noise(model: Model, coupling: Coupling) -> Attempt:
     changing = [i for i, weight in enumerate(coupling.weights) if weight.has(*model.theta)]
     for source in changing[: 1 if len(changing) == 2 else 4] or [0]:
         flows = [
-            steepness([coupling.weights[i]])
-            * square_root(_squared_distance(coupling.points[i], coupling.points[source]))
+            steepness([coupling.weights[i]]) * _length(map(sub, coupling.points[i], coupling.points[source]))
             for i in changing
         ]
         speed = sympy.Add(*(_mean_at_most(term, coupling) for term in drift + flows))
         estimate = estimate.refined(Estimate((), supremum(speed.xreplace(at), region).upper), model.assumptions)
     sentence = ("With the same noise for both models, the data move at a mean speed", *shown(" of at most ", [speed]))
     return Estimate((), estimate.upper + torn + ZERO.upper), (*sentence, ", which bounds W₁ from above.")
-
-
-def _squared_distance(one: Sequence[Expr], other: Sequence[Expr]) -> Expr:
-    return sympy.Add(*(sympy.expand(a - b) ** 2 for a, b in zip(one, other, strict=True)))
 
 
 def _mean_at_most(cost: Expr, coupling: Coupling) -> Expr:

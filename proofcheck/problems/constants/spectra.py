@@ -12,7 +12,7 @@ from proofcheck.problems.constants.climb import Region
 from proofcheck.problems.constants.estimate import Estimate, largest
 from proofcheck.problems.constants.logic import branches, innermost_choice
 from proofcheck.problems.constants.supremum import supremum
-from proofcheck.problems.exact.algebra import factors
+from proofcheck.problems.exact.algebra import dot, factors
 
 MAX_SYMBOLIC_SIZE = 4
 
@@ -52,7 +52,7 @@ def restricted(form: Matrix, basis: Matrix) -> Matrix:
     """A matrix whose eigenvalues are those of a quadratic form on the span of some orthogonal columns."""
     if basis == sympy.eye(form.rows):
         return form
-    lengths = sympy.diag(*(1 / column.dot(column) for column in map(basis.col, range(basis.cols))))
+    lengths = sympy.diag(*(1 / dot(column, column) for column in map(basis.col, range(basis.cols))))
     return (lengths * basis.T * form * basis).applyfunc(sympy.factor)
 
 

@@ -148,7 +148,7 @@ def _without_normal_tails(expr: Expr) -> Expr:
     """With erf and the normal density at their limits, which they reach faster than any polynomial grows."""
     ends = {}
     for call in expr.atoms(sympy.erf, sympy.exp):
-        (growth, lead), *_ = _terms(call.args[0]) or [((0, 0, 0), 0)]
+        (growth, lead), *_ = _terms(call.args[0]) or [((0, 0, 0), sympy.S.Zero)]
         if isinstance(call, sympy.erf) and growth >= (0, 1, 0) and lead.is_number:
             ends[call] = sympy.sign(lead)
         elif growth >= (0, 2, 0) and lead.is_negative:

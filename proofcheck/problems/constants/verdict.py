@@ -180,7 +180,7 @@ def _rate(sensitivity: Constant, beta: Constant, gamma: Constant, given: Boolean
 
 def _rounds(rate: Expr, printed_rate: Expr | None, distance: Expr | None, accuracy: Expr) -> Rounds:
     """The least t with rate^t * distance <= accuracy, and what the theorem's own estimate asks for."""
-    distance = symbol("R") if distance is None else distance
+    distance = symbol("R'") if distance is None else distance
     if distance.is_number and sign(distance - accuracy) in (-1, 0):
         return Rounds(accuracy, distance, sympy.S.Zero, None)
     folds = sympy.log(distance / accuracy, evaluate=False)

@@ -7,11 +7,10 @@ from sympy import Expr, Symbol
 
 from proofcheck.problems.constants.cells import Cell, support_cells
 from proofcheck.problems.constants.climb import Region
-from proofcheck.problems.constants.estimate import Estimate, as_expression
+from proofcheck.problems.constants.estimate import Estimate, Sentence, as_expression, unbounded
 from proofcheck.problems.constants.kinks import flattened
 from proofcheck.problems.constants.lipschitz import derivative, jacobian
 from proofcheck.problems.constants.logic import BRANCHING
-from proofcheck.problems.constants.results import Sentence
 from proofcheck.problems.constants.supremum import supremum
 from proofcheck.problems.model import Model
 
@@ -25,6 +24,13 @@ def shown(words: str, values: Sequence[sympy.Basic]) -> Sentence:
     if len(vector) > _MOST_ENTRIES or sum(1 for _ in sympy.preorder_traversal(vector)) > 2 * _MOST_OPERATIONS:
         return ()
     return words, vector[0] if len(vector) == 1 else vector
+
+
+def why_infinite(subject: str, estimate: Estimate) -> Sentence:
+    if not estimate.why:
+        return ()
+    when = unbounded(estimate.lower)
+    return (subject, *estimate.why, *(() if when is sympy.true else (", provided that ", when)), ".")
 
 
 def derivative_sentence(words: str, expr: Expr, first: Sequence[Symbol], second: Sequence[Symbol]) -> Sentence:
