@@ -5,7 +5,7 @@ from typing import Any
 
 from proofcheck.commands.result import Result
 from proofcheck.language.errors import InputError, suggestion
-from proofcheck.language.files import bundled_files, read_source
+from proofcheck.language.files import bundled_files, bundled_solutions, read_source
 from proofcheck.render.document import Code, Document, Line, Listing, Table
 
 
@@ -46,14 +46,14 @@ def examples(name: str | None = None) -> Example | Examples:
     if name is None:
         order = ("proofs", "problems", "exercises")
         return Examples(tuple(sorted(map(_example, files), key=lambda example: order.index(example.group))))
-    if name not in files:
+    if name not in files | bundled_solutions():
         hint = suggestion(name, files, "`proofcheck examples` lists them.")
         raise InputError(f"there is no bundled file `{name}`. {hint}")
     return _example(name)
 
 
 def _example(name: str) -> Example:
-    path = bundled_files()[name]
+    path = (bundled_files() | bundled_solutions())[name]
     source = read_source(path)
     table = source.table()
     command = "derive" if "loss" in table.entries else "verify"

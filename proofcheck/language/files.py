@@ -46,12 +46,17 @@ def bundled_files() -> dict[str, Path]:
     return {path.stem: path for path in sorted(BUNDLED.glob("*/*.toml"))}
 
 
+def bundled_solutions() -> dict[str, Path]:
+    """Of the exercises. They are found by name but not listed."""
+    return {f"solutions/{path.stem}": path for path in sorted(BUNDLED.glob("exercises/solutions/*.toml"))}
+
+
 def read_source(file: FileName | Source) -> Source:
     """Read a path; failing that, the bundled file of that name."""
     if isinstance(file, Source):
         return file
     name = os.fspath(file)
-    path = Path(name) if os.path.isfile(name) else bundled_files().get(name, Path(name))
+    path = Path(name) if os.path.isfile(name) else (bundled_files() | bundled_solutions()).get(name, Path(name))
     try:
         with path.open("rb") as stream:
             content = stream.read(MAX_FILE_BYTES + 1)

@@ -9,6 +9,7 @@ from proofcheck.language.tree import TRUE, And, Compare, Node, Or, Row, Sum
 from proofcheck.render.document import printable
 
 _FENCES = {"norm": "‖‖", "abs": "||", "dot": "⟨⟩"}
+_STUB, _SHORT = 45, 260  # characters of markup: too little to start a line, and too little to break
 _TALL = ("<mfrac>", "<mtable")
 
 
@@ -139,6 +140,10 @@ def _table(rows: list[list[str]], kind: str) -> str:
 def mathml(node: Node, display: bool = False) -> str:
     """MathML does not wrap, so a long formula becomes several elements in a row."""
     opening = "<math displaystyle=true>" if display else "<math>"
-    pieces = list(_MathML().pieces(node))
-    lines = ["".join(pieces)] if sum(map(len, pieces)) < 260 else pieces
+    lines: list[str] = []
+    for piece in _MathML().pieces(node):
+        if lines and (len(piece) < _STUB or len(lines[-1] + piece) < _SHORT):
+            lines[-1] += piece
+        else:
+            lines.append(piece)
     return "<wbr>".join(f"{opening}{line}</math>" for line in lines)

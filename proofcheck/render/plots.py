@@ -2,6 +2,8 @@
 
 import io
 import os
+import warnings
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from proofcheck.language.errors import InputError
@@ -35,14 +37,7 @@ def draw(portrait: "Portrait", file: FileName) -> None:
 
 
 def picture(portrait: "Portrait", format: str) -> bytes:
-    import warnings
-
-    import matplotlib
-    from matplotlib.figure import Figure
-
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type, unused-ignore]
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure = Figure(figsize=(9.6, 4.9), layout="constrained")
+    def paint(figure: Any) -> None:
         figure.suptitle(printable(portrait.title)[:100])
         left, right = figure.subplots(1, 2)
         (_coordinates if portrait.curve is None else _cobweb)(left, portrait)
@@ -50,7 +45,19 @@ def picture(portrait: "Portrait", format: str) -> bytes:
         for axes in (left, right):
             if axes.get_legend_handles_labels()[0]:
                 axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.15), ncols=3, columnspacing=1.2)
-        stream = io.BytesIO()
+
+    return drawn(paint, (9.6, 4.9), format)
+
+
+def drawn(paint: Callable[[Any], None], inches: tuple[float, float], format: str) -> bytes:
+    """The file's bytes for a Matplotlib figure. Text is never read as mathematics, and the bytes carry no date."""
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type, unused-ignore]
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure, stream = Figure(figsize=inches, layout="constrained"), io.BytesIO()
+        paint(figure)
         undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(format)
         figure.savefig(stream, format=format, dpi=130, metadata=undated)
     return stream.getvalue()

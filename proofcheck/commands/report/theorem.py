@@ -43,7 +43,7 @@ _FIGURES: dict[str, tuple[str, tuple[Slider, ...], float, tuple[float, float]]] 
     "c": ("problems", (Slider("epsilon", 0.05, 2, 1.2, 0.05),), 0, (-8, 12)),
     "coin": ("problems", (Slider("epsilon", 0, 0.39, 0.35), Slider("mu", 0.01, 0.1, 0.1)), 0.55, (0, 0.6)),
     "unseen": ("page/problems", (Slider("k", 0, 1, 0.8, 0.05),), 0, (0, 2)),
-    "bandwagon": ("problems", (), 0.55, (0, 1)),
+    "bandwagon": ("problems", (), 0.58, (0, 1)),
     "threshold": ("problems", (), 0.25, (0, 1)),
     "memory": ("problems", (Slider("m", 0, 0.95, 0.5),), 0, (-1, 1.5)),
 }
@@ -106,12 +106,16 @@ def _sampled(figure: Figure | None) -> Figure | None:
 def _regions(timeout: float, progress: Progress) -> dict[str, Region]:
     """The usual bounds are those of `search`. The printed one is read from the bundled proof of Theorem 3.8."""
 
-    def ask(method: str, bound: tree.Node | None = None, where: tree.Node | None = None) -> Region:
+    def ask(method: str, bound: tree.Node | None = None, where: tree.Node | None = None, fails: bool = False) -> Region:
         bound = bound or read_question(None, None, method, None, None).bound
         condition = plain(where) if where else None
         answer = search(bound=plain(bound), where=condition, method=method, timeout=timeout, progress=progress)
         assert isinstance(answer, Answer)
-        return Region(bound, where or tree.TRUE, answer.status)
+        status: str = answer.status
+        if fails:
+            is_everywhere = status == "violated" and answer.regime is not None and answer.regime.condition is tree.TRUE
+            status = "holds" if is_everywhere else "violated" if status == "holds" else "undecided"
+        return Region(bound, where or tree.TRUE, status)
 
     printed = load_proof(BUNDLED / "proofs" / "gradient_printed.toml")
     rate = next(abbreviation for abbreviation in printed.abbreviations if abbreviation.name == "rate")
@@ -121,7 +125,7 @@ def _regions(timeout: float, progress: Progress) -> dict[str, Region]:
         "retraining": ask("minimize"),
         "printed": ask("gradient", _written_out(rate), conditions),
         "sharp": sharp,
-        "beyond": ask("gradient", tree.ONE, tree.Compare(">", sharp.bound, tree.ONE)),
+        "beyond": ask("gradient", tree.ONE, tree.Compare(">", sharp.bound, tree.ONE), fails=True),
     }
 
 

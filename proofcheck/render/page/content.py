@@ -119,11 +119,11 @@ class LeanTheorem:
 
 @dataclass(frozen=True)
 class Region:
-    """A claim that `bound` is a Lipschitz constant of one round wherever `where` holds, and how it fared."""
+    """A claim that `bound` is a Lipschitz constant of one round wherever `where` holds, or else that it is not."""
 
     bound: Node
     where: Node
-    status: str
+    status: str  # of the claim: holds, violated, empty or undecided
 
 
 @dataclass(frozen=True)
@@ -136,11 +136,7 @@ class TheoremView:
 
     @property
     def statuses(self) -> list[str]:
-        """A search counts as a claim: that its bound holds, or for the region `beyond` that it is violated."""
-        expected = {name: "violated" if name == "beyond" else "holds" for name in self.regions}
-        searches = [
-            {expected[name]: "confirmed", "undecided": "undecided"}.get(region.status, "contradicted")
-            for name, region in self.regions.items()
-        ]
+        words = {"holds": "confirmed", "undecided": "undecided"}
+        searches = [words.get(region.status, "contradicted") for region in self.regions.values()]
         claims = [status for problem in self.problems.values() for status in problem.claims]
         return [*self.proof.statuses, self.lean["banach"].status, *claims, *searches]

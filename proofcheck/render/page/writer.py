@@ -11,6 +11,7 @@ from proofcheck import __version__
 from proofcheck.language import tree
 from proofcheck.render import html, proof
 from proofcheck.render.document import Equation, printable
+from proofcheck.render.mathml import mathml
 from proofcheck.render.page import figures, graph
 from proofcheck.render.page.content import ProblemView, ProofView, TheoremView
 
@@ -43,7 +44,7 @@ def write_page(view: TheoremView | ProofView | ProblemView) -> str:
     environment.filters.update(
         document=_markup(html.write),
         line=_markup(html.line_html),
-        math=_markup(lambda node: html.line_html([node])),
+        math=_markup(mathml),
         equation=_markup(lambda node: html.write([Equation(node)])),
         tally=proof.tally,
         figure_data=figures.figure_data,

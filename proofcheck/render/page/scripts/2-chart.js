@@ -133,13 +133,16 @@ class Chart {
 
   dots(kind, points, radius, label) {
     if (label && points.length) drawMark(this.key(label), kind, 11, 7, 4.5);
-    return points.map(([x, y]) => drawMark(this.marks, kind, this.across(x), this.up(y), radius));
+    return points.filter(([x, y]) => !Number.isNaN(x + y)).map(([x, y]) => drawMark(this.marks, kind, this.across(x), this.up(y), radius));
   }
 
-  shade(from, to) {
-    const [x, end] = [this.across(from), this.across(to)];
-    const { top, bottom } = this.box;
-    svgElement(this.marks, "rect", { class: "outside", x, y: top, width: end - x, height: bottom - top });
+  /** An arrowhead midway from one point to another, if there is room for one. */
+  arrow([x0, y0], [x1, y1]) {
+    const [across, down] = [this.across(x1) - this.across(x0), this.up(y1) - this.up(y0)];
+    if (!(Math.hypot(across, down) > 36)) return;
+    const place = `translate(${this.across(x0) + 0.4 * across} ${this.up(y0) + 0.4 * down})`;
+    const transform = `${place} rotate(${(Math.atan2(down, across) * 180) / Math.PI})`;
+    svgElement(this.marks, "path", { class: "arrow", d: "M5,0L-5,4.5V-4.5Z", transform });
   }
 
   note(text, x, y, anchor = "middle") {

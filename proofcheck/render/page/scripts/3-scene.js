@@ -115,7 +115,8 @@ class Scene {
     if (this.regime?.stableKind === "infinite") return "Infinitely many models are stable.";
     const isWhole = this.regime?.stableKind === "finite";
     if (!points) return isWhole && !this.regime.stable.length ? "Nothing is stable." : "";
-    return `Stable${isWhole ? "" : ", among those found"}: ${points}.`;
+    if (isWhole && this.stable.length === 1) return `The stable point is ${points}.`;
+    return `Stable points${isWhole ? "" : " found"}: ${points}.`;
   }
 }
 

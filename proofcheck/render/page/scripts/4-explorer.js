@@ -10,7 +10,7 @@ function windowOf(scene) {
 }
 
 function shapeOf(element, narrow) {
-  return window.innerWidth <= 640 ? narrow : element.clientWidth < 400 ? 0.85 : 0.64;
+  return window.innerWidth <= 640 ? narrow : element.clientWidth < 400 ? 0.85 : 0.7;
 }
 
 function drawCobweb(element, scene, options = {}) {
@@ -22,9 +22,11 @@ function drawCobweb(element, scene, options = {}) {
   const curve = data.curve ?? scene.graph(data.rule.update[0], range, (range[1] - range[0]) / 10);
   const orbit = scene.iterates.map(([x]) => x);
   const corners = orbit.flatMap((x) => [x, x]);
+  const web = corners.slice(1).map((y, index) => [corners[index], y]);
   chart.line("diagonal", range.map((x) => [x, x]));
+  chart.line("orbit", web, "rounds");
   chart.line("update", curve, data.hasMemory ? "update with no memory" : "update G");
-  chart.line("orbit", corners.slice(1).map((y, index) => [corners[index], y]), "rounds");
+  web.slice(1, 5).forEach((corner, index) => chart.arrow(web[index], corner));
   chart.dots("iterate", orbit.slice(1).map((y, index) => [orbit[index], y]), 2.4);
   chart.dots("start", [[orbit[0], orbit[0]]], 7, "start");
   chart.dots("stable", scene.stable.map(([x]) => [x, x]), 4.5, "stable");
@@ -52,8 +54,9 @@ function drawDistance(element, scene) {
   const first = gaps[0]?.[1] || 1;
   const isLog = scene.data.recordings.length > 1;
   const top = Math.min(3 * first, Math.max(1.4 * first, ...gaps.map(([, gap]) => 1.15 * gap)));
+  const which = scene.stable.length > 1 ? ` at ${formattedPoint(target)}` : "";
   const chart = new Chart(element, {
-    title: target ? `Distance to the ${scene.stable.length > 1 ? "nearest " : ""}stable point` : "Length of each move",
+    title: target ? `Distance to the stable point${which}` : "Length of each move",
     x: [0, ROUNDS],
     y: isLog ? [-4, Math.log10(top) + 0.2] : [0, top],
     xLabel: "round",
@@ -97,7 +100,7 @@ function setUpExplorer(figure) {
     cobweb = (data.model.length === 1 ? drawCobweb : drawCoordinates)(charts.orbit, scene);
     if (charts.distance) drawDistance(charts.distance, scene);
     if (charts.risk) drawRisk(charts.risk, scene);
-    const optimum = charts.risk && scene.optimum.length && `Optimal: ${scene.optimum.map(formattedPoint).join(", ")}.`;
+    const optimum = charts.risk && scene.optimum.length && `Least risk: at ${scene.optimum.map(formattedPoint).join(", ")}.`;
     say(figure.querySelector(".verdict"), ...scene.verdict, optimum);
     figure.dispatchEvent(new CustomEvent("drawn", { detail: scene }));
   }

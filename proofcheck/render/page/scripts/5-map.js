@@ -30,7 +30,7 @@ function setUpMap(figure) {
     const top = Math.min(Number(epsilon.max), roundRange([0, 1.35 * threshold, y], 0.02)[1]);
     const axes = { x: [0, Number(eta.max)], y: [0, top], xLabel: "step size η", yLabel: "sensitivity ε" };
     chart = new Chart(element, { title: "Where every problem contracts", ...axes, shape: 0.72 });
-    const outline = (region) => [[0, 0], ...spaced(1e-6, axes.x[1], 180).map((at) => [at, ceiling(region, at)])];
+    const outline = (region) => [[0, 0], ...spaced(1e-6, axes.x[1], 360).map((at) => [at, ceiling(region, at)])];
     chart.line("sharp", outline(regions.sharp), "gradient step, sharp");
     chart.line("printed", outline(regions.printed), "gradient step, as printed");
     chart.line("threshold", axes.x.map((at) => [at, threshold]), "full retraining, below the line");
@@ -39,7 +39,7 @@ function setUpMap(figure) {
 
     const [full, printed, sharp] = [regions.retraining, regions.printed, regions.sharp].map((region) => rate(region, x, y));
     const contracts = (value) => order(value, 1) < 0;
-    const worst = (value) => (value < Infinity ? `worst rate ${formatted(value)}` : "no bound was confirmed");
+    const worst = (value) => (value < Infinity ? `the bound is ${formatted(value)}` : "no bound was confirmed");
     say(
       figure.querySelector(".verdict"),
       contracts(sharp) ? "proved" : sharp < Infinity ? "refuted" : "undecided",

@@ -31,9 +31,9 @@ function setUpGraph(proof) {
     for (const panel of panels.children) panel.classList.toggle("selected", panel.dataset.for === selected.id);
     for (const aside of panels.querySelectorAll("[data-without]")) aside.hidden = aside.dataset.without !== off?.id;
     const count = steps.filter(hasFallen).length;
-    state.firstElementChild.textContent = off ? `Without ${nameOf(off)}, ${count} ${count === 1 ? "step falls" : "steps fall"}.` : "";
+    state.firstElementChild.textContent = off ? `Without “${nameOf(off)}”, ${count} ${count === 1 ? "step falls" : "steps fall"}.` : "";
     state.querySelector("button").hidden = !off;
-    state.querySelector("a").textContent = `Read about ${nameOf(selected)} ↓`;
+    state.querySelector("a").textContent = `Read about “${nameOf(selected)}” ↓`;
     panels.scrollTop = 0;
     drawEdges();
   }
