@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import product
+from math import dist
 from typing import Any
 
 import sympy
@@ -67,8 +68,8 @@ def verdicts(model: Model, findings: Mapping[str, Any], stable: Regimes[Landmark
 
 def distance(point: Point, other: Point, regime: Regime) -> Expr:
     gaps = [a - b for a, b in zip(point, other, strict=True)]
-    if any(gap.has(sympy.Float) for gap in gaps):
-        return sympy.sqrt(dot(gaps, gaps)).evalf(15)
+    if not any(gap.free_symbols for gap in gaps) and any(gap.has(sympy.Float, Root) for gap in gaps):
+        return sympy.Float(round(dist(*(list(map(approximately, each)) for each in (point, other))), 12))
     square = tidy(dot(gaps, gaps))
     try:
         if len(gaps) == 1:

@@ -1,16 +1,16 @@
 """The stable points and the optima."""
 
 import sympy
-from sympy import Expr
+from sympy import Expr, oo
 
 from proofcheck.problems.exact import ask
 from proofcheck.problems.exact.algebra import Point, Undefined, Unsettled, compare, derivative, substitute
-from proofcheck.problems.exact.line import cells
+from proofcheck.problems.exact.line import cells, limit
 from proofcheck.problems.exact.numbers import approximately
 from proofcheck.problems.exact.oracle import Beside, Oracle
 from proofcheck.problems.exact.solutions import Solutions, from_cells, is_true, search, solve, union_of
 from proofcheck.problems.minimise import minimisers
-from proofcheck.problems.minimise.stationary import is_convex, is_convex_set, necessary
+from proofcheck.problems.minimise.stationary import is_convex, is_convex_set, is_midpoint_convex, necessary
 from proofcheck.problems.model import Model
 from proofcheck.problems.update import Update
 
@@ -65,12 +65,12 @@ def _stationary_points(model: Model, risk: Expr, oracle: Oracle) -> Solutions:
     (x,), (y,) = model.theta, model.phi
 
     def falls(inside: Oracle, side: int) -> bool:
-        beside, at = Beside(inside, y, x, side), inside.at([y], [x])
-        if not is_true(domain, beside):
+        at = inside.at([y], [x])
+        if not is_true(domain, Beside(inside, y, x, side)):
             return False
-        branch = beside.resolve(risk)
-        jump = at.sign(branch - at.resolve(risk))
-        return jump < 0 if jump else side * at.sign(at.resolve(derivative(branch, y))) < 0
+        branch = Beside(inside, y, x, side).resolve(risk)
+        jump = _sign(limit(branch, y, x, side, inside) - at.value(risk), inside)
+        return jump < 0 if jump else side * _sign(limit(derivative(branch, y), y, x, side, inside), inside) < 0
 
     def is_stationary(inside: Oracle) -> bool:
         return is_true(model.domain, inside) and not falls(inside, 1) and not falls(inside, -1)
@@ -78,11 +78,21 @@ def _stationary_points(model: Model, risk: Expr, oracle: Oracle) -> Solutions:
     return from_cells(cells(is_stationary, x, oracle), x)
 
 
+def _sign(value: Expr, oracle: Oracle) -> int:
+    return 1 if value.has(oo) else -1 if value.has(-oo) else oracle.sign(value)
+
+
 def is_convex_problem(model: Model, risk: Expr) -> bool:
-    domain = model.as_candidate(model.domain)
-    given = sympy.And(model.assumptions, model.domain, domain)
-    return is_convex_set(domain, model.phi, model.assumptions, model.seconds) and is_convex(
-        risk, model.phi, given, model.seconds
+    """A mean of convex losses is convex, and the loss is often the easier of the two."""
+    phi, seconds, domain = model.phi, model.seconds, model.as_candidate(model.domain)
+    given, loss = sympy.And(model.assumptions, model.domain), model.as_candidate(model.loss)
+    if not is_convex_set(domain, phi, model.assumptions, seconds):
+        return False
+    if is_convex(risk, phi, given & domain, seconds / 2):
+        return True
+    on_data = sympy.And(given, *(draw.support for draw in model.data))
+    return any(is_convex(loss, phi, known & domain, seconds / 2) for known in (given, on_data)) or (
+        not loss.has(sympy.exp, sympy.log) and is_midpoint_convex(loss, phi, domain, model.assumptions, seconds / 2)
     )
 
 

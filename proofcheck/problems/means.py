@@ -14,6 +14,7 @@ from proofcheck.problems.exact.algebra import (
     Unsettled,
     affine_parts,
     coefficients,
+    compare,
     expanded,
     grouped,
     helper,
@@ -34,6 +35,17 @@ class Draw:
     symbol: Symbol
     family: str | None  # Normal, Uniform, Bernoulli or Exponential; None for a plain expression
     arguments: tuple[Expr, ...]
+
+    @property
+    def support(self) -> Formula:
+        z, first, last = self.symbol, self.arguments[0], self.arguments[-1]
+        if self.family == "Bernoulli":
+            return (compare(z, "==", 0) & compare(first, "<", 1)) | (compare(z, "==", 1) & compare(first, ">", 0))
+        if self.family == "Uniform":
+            return compare(z, ">=", first) & compare(z, "<=", last)
+        if self.family == "Exponential":
+            return compare(z, "==", 0) | (compare(z, ">", 0) & compare(first, ">", 0))
+        return compare(z, "==", first) | (compare(last, ">", 0) if self.family else sympy.false)
 
 
 def mean(expression: Expr, data: Sequence[Draw], given: Formula, seconds: float) -> Expr:

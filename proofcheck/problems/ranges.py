@@ -41,7 +41,9 @@ def check_ranges(model: Model) -> tuple[str, ...]:
     for index, (draw, entry) in enumerate(zip(model.data, model.problem.data, strict=True)):
         earlier = _ancestors(draw, model.data[:index])
         valid = _in_range(draw) if draw.family or not earlier else sympy.true
-        if not _require(model, valid, [model.domain, *map(_support, earlier)], entry.place, _NEEDS[draw.family]):
+        if not _require(
+            model, valid, [model.domain, *(each.support for each in earlier)], entry.place, _NEEDS[draw.family]
+        ):
             cautions.append(f"It was assumed, not shown, that the arguments of `{draw.symbol}` stay in range.")
     return tuple(cautions)
 
@@ -88,14 +90,3 @@ def _in_range(draw: Draw) -> Formula:
     if draw.family is None:
         return sympy.true if first.is_polynomial() else compare(first, "<", first + 1)
     return compare(last, ">=", first if draw.family == "Uniform" else 0)
-
-
-def _support(draw: Draw) -> Formula:
-    z, first, last = draw.symbol, draw.arguments[0], draw.arguments[-1]
-    if draw.family == "Bernoulli":
-        return (compare(z, "==", 0) & compare(first, "<", 1)) | (compare(z, "==", 1) & compare(first, ">", 0))
-    if draw.family == "Uniform":
-        return compare(z, ">=", first) & compare(z, "<=", last)
-    if draw.family == "Exponential":
-        return compare(z, "==", 0) | (compare(z, ">", 0) & compare(first, ">", 0))
-    return compare(z, "==", first) | (compare(last, ">", 0) if draw.family else sympy.false)

@@ -184,8 +184,11 @@ def _healed(found: list[Cell[Solutions | None]], x: sympy.Symbol, outer: Regime)
     for index, cell in enumerate(found):
         if not cell.is_point or cell.value is None or not cell.value.only:
             continue
-        at = outer.at([x], [cell.low])
-        for other in (found[index - 1].value, found[index + 1].value):
+        at, beside = outer.at([x], [cell.low]), (found[index - 1].value, found[index + 1].value)
+        if None in beside and all(other in (None, _OUTSIDE) for other in beside):
+            found[index] = Cell(cell.low, cell.high, None)
+            continue
+        for other in beside:
             try:
                 if (
                     other

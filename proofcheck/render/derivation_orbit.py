@@ -16,7 +16,7 @@ _ARGUMENTS = {
     "monotone {since}. No model before the limit could stop it.",
     "monotone in pairs": "Two updates in a row move every model ahead of the orbit further on, and never past the "
     "limit, so every second iterate is monotone {since}. No model before the limit could stop it.",
-    "contraction": "Z3 shows that each round, {since}, shrinks the distance to the limit by a fixed factor.",
+    "contraction": "Z3 shows that, {since}, the distance to the limit shrinks geometrically.",
     "validated": "Interval arithmetic follows the orbit into a box that the update, repeated, maps into itself as a "
     "contraction. It stays there {since}.",
     "escape": "Z3 shows that {since} it stays in a region where each round carries it further out by a fixed amount.",

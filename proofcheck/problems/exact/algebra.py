@@ -43,7 +43,9 @@ class Ring:
                 exponentials[part] = [term.as_coeff_Mul(rational=True) for term in terms]
             elif part.is_Pow and part.exp.is_Rational:
                 unit = sympy.Rational(-1 if reciprocals and part.exp < 0 else 1, part.exp.q)
-                self._powers[part] = [(sympy.Pow(part.base, unit, evaluate=False), int(part.exp / unit))]
+                whole = 0 if reciprocals else int(part.exp)  # x^(5/2) is x² times √x
+                self._powers[part] = [(sympy.Pow(part.base, unit, evaluate=False), int((part.exp - whole) / unit))]
+                stack += [part.base] if whole else []
             else:
                 self._powers[part] = [(part, 1)]
         self._share_exponentials(exponentials)
@@ -99,6 +101,8 @@ class Ring:
                 powers = [(self._fraction(factor), 1) for factor in part.args]
             elif part in self._powers:
                 powers = [((self.context.gen(self.index[v]), self._one), power) for v, power in self._powers[part]]
+                if not self._reciprocals and part.is_Pow and part.exp.is_Rational and (whole := int(part.exp)):
+                    powers.append((self._fraction(part.base), whole))
             else:
                 powers = [(self._fraction(part.base), part.exp.p)]
             above = below = self._one

@@ -10,7 +10,6 @@ from flint import arb, ctx
 from sympy import Expr, Symbol
 
 from proofcheck.language.tree import SIGNS
-from proofcheck.problems.exact.algebra import Unsettled
 from proofcheck.solvers.signs import enclose
 
 Evaluator = Callable[[Sequence[Any]], Any]
@@ -142,7 +141,7 @@ def _test(condition: Any, variables: tuple[Symbol, ...]) -> Evaluator:
     if condition in (sympy.true, sympy.false):
         return lambda values: bool(condition)
     if not isinstance(condition, sympy.And | sympy.Or):
-        raise Unsettled("a condition that interval arithmetic cannot follow")
+        return _test(condition.to_nnf(simplify=False), variables)
     tests, decisive = [_test(part, variables) for part in condition.args], isinstance(condition, sympy.Or)
 
     def joined(values: Sequence[arb]) -> bool | None:

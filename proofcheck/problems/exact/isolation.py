@@ -7,7 +7,7 @@ import sympy
 from flint import arb, ctx
 from sympy import Expr, Symbol
 
-from proofcheck.problems.exact.algebra import Undefined, Unsettled, derivative, factors, grouped, substitute
+from proofcheck.problems.exact.algebra import Undefined, Unsettled, derivative, factors, grouped, substitute, tidy
 from proofcheck.problems.exact.enclosures import INFINITY, Span, evaluator, exact_value
 from proofcheck.problems.exact.numbers import constant_sign
 from proofcheck.problems.exact.root import Root, X
@@ -101,6 +101,8 @@ def _keeps_sign(function: Expr, edge: Expr, end: Expr, side: int, depth: int) ->
     """Either its range excludes zero, or it is monotone and its limit is not on the other side of zero."""
     far = side * INFINITY if end.is_infinite else enclose(end)
     span = Span(*(enclose(edge), far)[::side])
+    if end.is_infinite and edge * side > 0 and _keeps_sign_in_reciprocal(function, edge):
+        return True
     number, parts = factors(function)
     for factor, power in parts:
         if power < 0 or isinstance(factor, sympy.exp) or X not in factor.free_symbols:
@@ -118,6 +120,16 @@ def _keeps_sign(function: Expr, edge: Expr, end: Expr, side: int, depth: int) ->
             if (int(sympy.sign(value)) if value.is_infinite else constant_sign(value)) == -sign:
                 return False
     return bool(number != 0)
+
+
+def _keeps_sign_in_reciprocal(function: Expr, edge: Expr) -> bool:
+    """Written in 1/x, a ratio such as x/(1 + x²) has a bounded range out to infinity."""
+    flipped = substitute(function, {X: 1 / X})
+    flipped = flipped.replace(lambda part: part.is_Function, lambda part: part.func(*map(tidy, part.args)))
+    span = Span(*sorted((arb(0), enclose(1 / edge)), key=arb.mid))
+    number, parts = factors(flipped)
+    varying = (f for f, power in parts if power > 0 and f != X and not isinstance(f, sympy.exp))
+    return number != 0 and all(evaluator(_collected(f), [X])([span]).excludes_zero() for f in varying)
 
 
 def _collected(function: Expr) -> Expr:

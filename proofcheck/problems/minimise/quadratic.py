@@ -25,7 +25,7 @@ from proofcheck.problems.exact.solutions import Solutions, Variables, equals
 from proofcheck.problems.minimise.stationary import Conditions, constraints, first_order, with_abs
 
 Alternative = tuple[Formula, Solutions]
-_MOST_FACES = 100
+_MOST_FACES = 150
 
 
 def quadratic_parts(f: Expr, variables: Variables) -> tuple[Matrix, Point] | None:
@@ -64,8 +64,10 @@ def _is_multiple_of_identity(matrix: Matrix) -> bool:
 
 def _ball(domain: Formula, variables: Variables, oracle: Oracle) -> tuple[Point, Expr] | None:
     """The centre and the squared radius."""
-    if not isinstance(domain, sympy.Le | sympy.Ge) or not (
-        parts := quadratic_parts(constraints(domain)[0][0], variables)
+    if (
+        not isinstance(domain, sympy.Le | sympy.Ge)
+        or has_kinks(domain)
+        or not (parts := quadratic_parts(constraints(domain)[0][0], variables))
     ):
         return None
     hessian, slope = parts

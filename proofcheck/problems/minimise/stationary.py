@@ -1,8 +1,9 @@
 """First-order conditions with kinks and constraints, and minimising by handing them to Z3."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, reduce
-from itertools import combinations
+from itertools import product
 
 import sympy
 from sympy import Expr, Symbol
@@ -25,7 +26,9 @@ from proofcheck.problems.exact.algebra import (
 from proofcheck.problems.exact.ask import Formula
 from proofcheck.problems.exact.linear import definiteness
 from proofcheck.problems.exact.regimes import Regime
-from proofcheck.problems.exact.solutions import Solutions, Variables, example, search
+from proofcheck.problems.exact.solutions import Solutions, Variables, conjuncts_about, example, search
+
+_MOST_KINKS_TO_UNFOLD = 3
 
 
 @dataclass(frozen=True)
@@ -49,13 +52,10 @@ class Conditions:
 
     slopes: Point
     switches: tuple[Switch, ...]
-    blends: Formula  # on the weights with which the branches of each Piecewise share a slope
 
     @property
     def formula(self) -> Formula:
-        return sympy.And(
-            *(compare(slope, "==") for slope in self.slopes), *(s.formula for s in self.switches), self.blends
-        )
+        return sympy.And(*(compare(slope, "==") for slope in self.slopes), *(s.formula for s in self.switches))
 
 
 def with_abs(f: Expr, variables: Variables) -> Expr:
@@ -77,8 +77,19 @@ def constraints(domain: Formula) -> list[tuple[Expr, str]]:
         left, right = (part.rhs, part.lhs) if ">" in part.rel_op else (part.lhs, part.rhs)
         if left.is_Pow and left.exp == sympy.S.Half and right.is_nonnegative and left.base.is_nonnegative:
             left, right = left.base, right**2
-        found.append((left - right, part.rel_op.replace(">", "<")))
+        relation = part.rel_op.replace(">", "<")
+        found += [(wall, relation) for wall in (_facets(left - right) if "<" in relation else [left - right])]
     return found
+
+
+def _facets(wall: Expr) -> list[Expr]:
+    """|a| + |b| <= 1 is four constraints without kinks."""
+    terms = [term.as_coeff_Mul() for term in sympy.Add.make_args(wall)]
+    kinks = [(weight, part.args[0]) for weight, part in terms if isinstance(part, sympy.Abs) and weight > 0]
+    rest = sympy.Add(*(weight * part for weight, part in terms if not (isinstance(part, sympy.Abs) and weight > 0)))
+    if len(kinks) > _MOST_KINKS_TO_UNFOLD:
+        return [wall]
+    return [rest + dot(sides, (w * part for w, part in kinks)) for sides in product((1, -1), repeat=len(kinks))]
 
 
 def first_order(f: Expr, variables: Variables, domain: Formula) -> Conditions:
@@ -89,7 +100,6 @@ def first_order(f: Expr, variables: Variables, domain: Formula) -> Conditions:
             slack = (((0, "<="),), compare(weight, ">=")) if relation == "<=" else ((), sympy.true)
             switches.append(Switch(weight, wall, *slack))
             f += weight * wall
-    blends: list[Formula] = []
 
     def slopes(expression: Expr) -> Point:
         """By the chain rule, with a number between -1 and 1 for the slope of each abs at its kink."""
@@ -104,61 +114,44 @@ def first_order(f: Expr, variables: Variables, domain: Formula) -> Conditions:
 
     @cache
     def own_slopes(kink: Expr) -> Point:
-        if isinstance(kink, sympy.Abs):
-            side = helper(f"side{len(switches)}")
-            between = sympy.And(compare(side, ">=", -1), compare(side, "<=", 1))
-            switches.append(Switch(side, kink.args[0], ((1, ">="), (-1, "<=")), between))
-            return tuple(side * slope for slope in slopes(kink.args[0]))
-        if not isinstance(kink, sympy.Piecewise):
-            raise Unsettled("the risk jumps")
-        shares = [helper(f"share{len(blends)}_{index}") for index in range(len(kink.args))]
-        pairs = zip(shares, closed_conditions(kink), strict=True)
-        allowed = (compare(share, "==") | (compare(share, ">") & condition) for share, condition in pairs)
-        blends.append(sympy.And(compare(sympy.Add(*shares), "==", 1), *allowed))
-        return tuple(dot(shares, column) for column in zip(*(slopes(value) for value, _ in kink.args), strict=True))
+        if not isinstance(kink, sympy.Abs):
+            raise Unsettled("the risk is defined piecewise")
+        side = helper(f"side{len(switches)}")
+        between = sympy.And(compare(side, ">=", -1), compare(side, "<=", 1))
+        switches.append(Switch(side, kink.args[0], ((1, ">="), (-1, "<=")), between))
+        return tuple(side * slope for slope in slopes(kink.args[0]))
 
     found = slopes(with_abs(f, variables))
-    return Conditions(found, tuple(switches), sympy.And(*blends))
+    return Conditions(found, tuple(switches))
 
 
-def closed_conditions(kink: Expr) -> list[Formula]:
-    """For each branch of a Piecewise, a closed set that holds the points where it applies."""
-    conditions = [condition for _, condition in kink.args]
-    own = [
-        sympy.And(c, *map(sympy.Not, conditions[:index])).to_nnf(simplify=False) for index, c in enumerate(conditions)
-    ]
-    closures = {"<": "<=", ">": ">="}
-
-    def closed(part: Formula) -> Formula:
-        return (
-            sympy.true if part.rel_op == "!=" else compare(part.lhs, closures.get(part.rel_op, part.rel_op), part.rhs)
-        )
-
-    return [substitute(formula, {part: closed(part) for part in formula.atoms(sympy.Rel)}) for formula in own]
-
-
-def _is_continuous(f: Expr, variables: Variables, seconds: float) -> bool:
-    for kink in f.atoms(sympy.Piecewise):
-        branches = zip(kink.args, closed_conditions(kink), strict=True)
-        for (a, here), (b, there) in combinations(branches, 2) if kink.has(*variables) else ():
-            if not ask.proves(compare(a.expr, "==", b.expr), here, there, seconds=seconds):
-                return False
-    return True
+def regions(f: Expr, variables: Variables, domain: Formula, seconds: float) -> Iterator[tuple[Expr, Formula]]:
+    """The domain as intersections of constraints, on each of which f has no Piecewise in the variables."""
+    parts = (part for part in sympy.preorder_traversal(f) if isinstance(part, sympy.Piecewise))
+    if (kink := next((part for part in parts if part.has(*variables)), None)) is None:
+        normal = sympy.to_dnf(domain) if domain.has(sympy.Or) else domain
+        yield from ((f, part) for part in sympy.Or.make_args(normal))
+        return
+    for value, condition in kink.args:
+        if ask.satisfiable(domain, condition, seconds=seconds) is not False:
+            yield from regions(substitute(f, {kink: value}), variables, domain & condition, seconds)
+        domain &= sympy.Not(condition).to_nnf(simplify=False) if condition is not sympy.true else sympy.false
 
 
 def necessary(f: Expr, variables: Variables, domain: Formula, seconds: float) -> Formula:
-    """What every minimiser meets. Other symbols in it are multipliers."""
-    if isinstance(domain := sympy.to_dnf(domain) if domain.has(sympy.Or) else domain, sympy.Or):
-        return sympy.Or(*(necessary(f, variables, part, seconds) for part in domain.args))
-    if not _is_continuous(f, variables, seconds):
-        raise Unsettled("the risk may jump")
-    bare = first_order(sympy.S.Zero, variables, domain)
-    curved = [s.multiplier for s in bare.switches if len(s.off_wall) < 2 and not affine_parts([s.wall], variables)]
-    degenerate = sympy.Or(*(compare(weight, "!=") for weight in curved))
-    if curved and ask.satisfiable(bare.formula, domain, degenerate, seconds=seconds) is not False:
-        raise Unsettled("the boundary of the domain has a singular point")
-    cusps = [power.base for power in f.atoms(sympy.Pow) if not power.exp.is_Integer and power.base.has(*variables)]
-    return sympy.And(domain, sympy.Or(first_order(f, variables, domain).formula, *(compare(c, "==") for c in cusps)))
+    """What every minimiser meets, since it also minimises its own region. Other symbols in it are multipliers."""
+    options = []
+    for branch, region in regions(f, variables, domain, seconds):
+        walls = conjuncts_about(region, variables)
+        bare = first_order(sympy.S.Zero, variables, walls)
+        curved = [s.multiplier for s in bare.switches if len(s.off_wall) < 2 and not affine_parts([s.wall], variables)]
+        singular = sympy.And(bare.formula, sympy.Or(*(compare(weight, "!=") for weight in curved)))
+        if curved and ask.satisfiable(singular, region, seconds=seconds) is False:
+            singular = sympy.false
+        roots = (power.base for power in sympy.Tuple(branch, walls).atoms(sympy.Pow) if not power.exp.is_Integer)
+        cusps = (compare(base, "==") for base in roots if base.has(*variables))
+        options.append(region & sympy.Or(first_order(branch, variables, walls).formula, singular, *cusps))
+    return sympy.Or(*options)
 
 
 def is_convex(f: Expr, variables: Variables, given: Formula, seconds: float) -> bool:
@@ -190,6 +183,14 @@ def _is_nonnegative(expression: Expr, given: Formula, seconds: float) -> bool:
         if ask.proves(compare(substitute(form, names), ">="), given, *positive, seconds=seconds / 2):
             return True
     return False
+
+
+def is_midpoint_convex(f: Expr, variables: Variables, domain: Formula, given: Formula, seconds: float) -> bool:
+    """By the definition, on a convex domain. For functions such as these, midpoints are enough."""
+    other = {x: helper(f"other{index}") for index, x in enumerate(variables)}
+    middle = substitute(f, {x: (x + y) / 2 for x, y in other.items()})
+    claim = compare(2 * middle, "<=", f + substitute(f, other))
+    return ask.proves(claim, given, domain, substitute(domain, other), seconds=seconds)
 
 
 def is_convex_set(domain: Formula, variables: Variables, given: Formula, seconds: float) -> bool:

@@ -11,7 +11,16 @@ from proofcheck.problems.exact.ask import Formula
 from proofcheck.problems.exact.oracle import Oracle
 from proofcheck.problems.exact.solutions import Variables, independent
 from proofcheck.problems.model import Model
-from proofcheck.problems.update import NO_MINIMISER, TIE, UNKNOWN, Update, minimiser_map, round_objective
+from proofcheck.problems.update import (
+    NO_MINIMISER,
+    TIE,
+    UNKNOWN,
+    Piece,
+    Update,
+    minimiser_map,
+    round_objective,
+    update_at,
+)
 
 Kind = Literal["converges", "cycles", "diverges", "tie", "no-minimizer", "undecided"]
 
@@ -46,6 +55,7 @@ class Dynamics:
     entry: Point | None = None  # the state after the first round, in the start, if that round is special
     rest: Point | None = None  # the state that goes with a stable model, if it is not that model
     shows_divergence: bool = True  # whether an unbounded state means an unbounded model
+    model: Model | None = None  # if the step is its update, which can be solved at a point even without a formula
 
     def branch(self, oracle: Oracle) -> Point:
         """The smooth branch of the step that applies."""
@@ -55,7 +65,13 @@ class Dynamics:
     def after(self, point: Point, oracle: Oracle) -> Point:
         """The next state."""
         values = dict(zip(self.state, point, strict=True))
-        return tuple(tidy(substitute(part, values)) for part in self.branch(oracle.at(self.state, point)))
+        try:
+            return tuple(tidy(substitute(part, values)) for part in self.branch(oracle.at(self.state, point)))
+        except Stopped as stop:
+            if stop.marker != UNKNOWN or self.model is None or not all(value.is_Rational for value in point):
+                raise
+        found = Piece(sympy.true, update_at(self.model, point))
+        return single(tuple(found.coordinate(index) for index in range(len(point))), oracle)
 
     def independent(self) -> "list[Dynamics]":
         """The groups of coordinates that do not interact."""
@@ -82,10 +98,15 @@ def single(marked: Point, oracle: Oracle) -> Point:
 def dynamics_of(model: Model, risk: Expr, update: Update) -> Dynamics:
     weight = model.memory
     if weight is None or weight == 0:
-        return Dynamics(model.theta, update.marked, model.domain)
+        return Dynamics(model.theta, update.marked, model.domain, model=model if model.is_numeric else None)
     memories, mixed = _separated(model, risk)
     state, fresh = tuple(memories), tuple(memories.values())
-    is_polynomial = all(value.is_polynomial(*model.theta) for value in fresh)
+    has_poles = any(
+        not (p.exp.is_Rational and p.exp > 0) for value in fresh for p in value.atoms(sympy.Pow) if p.has(*model.theta)
+    )
+    is_tame = not has_poles and not any(
+        value.has(sympy.log, sympy.erfinv) for value in fresh
+    )  # bounded if the model is
     if not state:
         return Dynamics(model.theta, update.marked, model.domain)
     blended = tuple(weight * old + (1 - weight) * new for old, new in memories.items())
@@ -93,15 +114,13 @@ def dynamics_of(model: Model, risk: Expr, update: Update) -> Dynamics:
         moved = minimiser_map(model, round_objective(model, mixed), (*model.theta, *state), model.domain).marked
         step = (*(substitute(part, dict(zip(state, blended, strict=True))) for part in moved), *blended)
         entry = (*update.marked, *fresh)
-        return Dynamics(
-            (*model.theta, *state), step, model.domain, model.theta, entry, (*model.theta, *fresh), is_polynomial
-        )
+        return Dynamics((*model.theta, *state), step, model.domain, model.theta, entry, (*model.theta, *fresh), is_tame)
     choice = minimiser_map(model, mixed, state, sympy.true).marked
     if not any(part.has(TIE, NO_MINIMISER, UNKNOWN) for part in choice) and affine_parts(choice, state):
         step = tuple(weight * x + (1 - weight) * g for x, g in zip(model.theta, update.marked, strict=True))
         return Dynamics(model.theta, step, model.domain, None, update.marked)
     step = tuple(substitute(part, dict(zip(model.theta, choice, strict=True))) for part in blended)
-    return Dynamics(state, step, sympy.true, choice, fresh, fresh, is_polynomial)
+    return Dynamics(state, step, sympy.true, choice, fresh, fresh, is_tame)
 
 
 def _separated(model: Model, risk: Expr) -> tuple[dict[sympy.Symbol, Expr], Expr]:

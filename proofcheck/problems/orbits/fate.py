@@ -15,7 +15,7 @@ from proofcheck.problems.orbits.dynamics import Dynamics, Orbit, Stopped, single
 from proofcheck.problems.orbits.iteration import Iteration, stopped
 from proofcheck.problems.orbits.maps import Box, ExplicitMap
 from proofcheck.problems.orbits.outputs import model_of, seen_as_models
-from proofcheck.problems.update import MARKERS
+from proofcheck.problems.update import MARKERS, UNKNOWN
 
 Fixed = Callable[[], Sequence[Point]]
 _SYMBOLIC_ROUNDS = 2
@@ -131,7 +131,10 @@ class _Follower(Iteration):
                     continue
                 if self.has_parameters or self.oracle.sign(steepness - rate) > 0:
                     rate = tidy((1 + steepness) / 2)
-            if traps.contracts(self.dynamics, self.states[since], centre, rate, self.oracle):
+            where = (self.dynamics, self.states[since], centre)
+            if traps.contracts(*where, rate, self.oracle) or (
+                since and traps.contracts_in_strides(*where, self.oracle)
+            ):
                 return Orbit("converges", (centre,), "contraction", since=since)
         return None
 
@@ -145,6 +148,8 @@ class _Follower(Iteration):
     def _affine_tail(self) -> Orbit | None:
         """If the orbit has entered an affine piece for good, its closed form shows that it never leaves."""
         dynamics, since = self.dynamics, len(self.states) - 2
+        if any(part.has(UNKNOWN) for part in dynamics.step):
+            return None
         branch = dynamics.branch(self.oracle.at(dynamics.state, self.states[since]))
         if not (parts := affine_parts(branch, dynamics.state)) or len(dynamics.state) > 6:
             return None

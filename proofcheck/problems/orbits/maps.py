@@ -8,7 +8,7 @@ import sympy
 from flint import arb, arb_mat, ctx
 from sympy import Expr
 
-from proofcheck.problems.exact.algebra import Point, Unsettled, gradient, substitute, tidy
+from proofcheck.problems.exact.algebra import KINKS, Point, Unsettled, gradient, substitute, tidy
 from proofcheck.problems.exact.ask import Formula
 from proofcheck.problems.exact.enclosures import evaluator
 from proofcheck.problems.exact.oracle import Oracle, has_kinks
@@ -117,7 +117,8 @@ class ImplicitMap:
             raise Unsettled("floating point found no single minimiser")
         variables, where = (*model.theta, *model.phi), [ball.mid() for ball in box] + list(map(arb, guess))
         near = Within(variables, where)
-        branches = tuple((part, near.resolve(part)) for part in self._risk.atoms(sympy.Piecewise))
+        chosen = (k for k in self._risk.atoms(*KINKS) if isinstance(k, sympy.Piecewise) or not k.has(*model.phi))
+        branches = tuple((part, near.resolve(part)) for part in chosen)
         risk = substitute(self._risk, dict(branches))
         domain = model.as_candidate(model.domain)
         conditions = first_order(risk, model.phi, domain)

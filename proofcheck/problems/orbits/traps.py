@@ -1,16 +1,23 @@
 """Arguments that decide an orbit from one of its points, by inequalities that hold on a whole region."""
 
 from collections.abc import Iterator
+from itertools import product
 
 import sympy
 from sympy import Expr, oo
 
-from proofcheck.problems.exact.algebra import Point, Unsettled, compare, dot, substitute
+from proofcheck.problems.exact.algebra import Point, Unsettled, affine_parts, compare, dot, helper, substitute
+from proofcheck.problems.exact.ask import Formula
 from proofcheck.problems.exact.enclosures import exact_value
 from proofcheck.problems.exact.line import cells, limit
+from proofcheck.problems.exact.linear import solve_linear
 from proofcheck.problems.exact.oracle import Oracle
 from proofcheck.problems.orbits.dynamics import Dynamics, Orbit
 from proofcheck.solvers.signs import enclose
+
+_NEAR = sympy.Rational(1, 4)
+_LONGEST_STRIDE = 4
+_HIGH_ENOUGH = sympy.Integer(10**9)  # Z3 is slow with long numbers
 
 
 def composed(dynamics: Dynamics, rounds: int, oracle: Oracle) -> Expr:
@@ -85,23 +92,68 @@ def contracts(dynamics: Dynamics, start: Point, centre: Point, rate: Expr, oracl
     )
 
 
+def contracts_in_strides(dynamics: Dynamics, start: Point, centre: Point, oracle: Oracle) -> bool:
+    """The same for several steps at a time, near the centre. One step may stretch, or the centre lie on a kink."""
+
+    def distance(point: Point) -> Expr:
+        gaps = [a - b for a, b in zip(point, centre, strict=True)]
+        return sympy.Max(*gaps, *(-gap for gap in gaps), evaluate=False)
+
+    reach = exact_value(enclose(distance(start), 24).upper())
+    if dynamics.output or reach > _NEAR:
+        return False
+    state, own = dynamics.state, distance(dynamics.state)
+    known, bounded = [dynamics.space, compare(own, "<=", reach)], []
+    for stride in range(1, _LONGEST_STRIDE + 1):
+        values = dict(zip(dynamics.state, state, strict=True))
+        state = tuple(helper(f"after{stride}_{index}") for index in range(len(state)))
+        known += [compare(x, "==", substitute(part, values)) for x, part in zip(state, dynamics.step, strict=True)]
+        closer = compare(distance(state), "<=", own * sympy.Rational(999, 1000))
+        if stride.bit_count() == 1 and oracle.proves(sympy.And(closer, *bounded), *known):
+            return True
+        bounded.append(compare(distance(state), "<=", 1000 * own))
+    return False
+
+
 def escapes(dynamics: Dynamics, point: Point, following: Point, oracle: Oracle) -> bool:
     """Whether the point lies in a region that the step keeps, and where it raises some height by a fixed amount."""
     moved = dict(zip(dynamics.state, dynamics.step, strict=True))
-    for region, height in _escape_routes(dynamics.state, point, following, oracle):
+    for region, height in _escape_routes(dynamics, point, following, oracle):
         before, after = (oracle.at(dynamics.state, p).value(height) for p in (point, following))
-        if oracle.sign(after - before) > 0:
-            rises = compare(substitute(height, moved), ">=", height + (after - before) / 1000)
-            kept = sympy.And(region, compare(height, ">=", before))
+        if not before.free_symbols and not after.free_symbols and oracle.sign(after - before) > 0:
+            level, gain = (min(exact_value(enclose(v, 24).lower()), _HIGH_ENOUGH) for v in (before, after - before))
+            if gain <= 0:
+                continue
+            rises = compare(substitute(height, moved), ">=", height + min(gain, 1) / sympy.Integer(1000))
+            kept = sympy.And(region, compare(height, ">=", level))
             if oracle.proves(sympy.And(rises, substitute(region, moved)), kept, dynamics.space):
                 return dynamics.output is None
     return False
 
 
-def _escape_routes(state: Point, point: Point, following: Point, oracle: Oracle) -> Iterator[tuple[object, Expr]]:
+def _growing_form(dynamics: Dynamics, point: Point, oracle: Oracle) -> Iterator[Expr]:
+    """The quadratic form V with V(A·x) = V(x) + |x|², for the slope A of the step at the point."""
+    state, at = dynamics.state, oracle.at(dynamics.state, point)
+    parts = affine_parts(dynamics.branch(at), state) if len(state) <= 4 else None
+    if parts and all(entry.is_Rational for row in parts[0] for entry in row):
+        a, pairs = parts[0], list(product(range(len(state)), repeat=2))
+        rows = [tuple(a[k][i] * a[m][j] - int((i, j) == (k, m)) for k, m in pairs) for i, j in pairs]
+        if solved := solve_linear(rows, tuple(sympy.Integer(int(i == j)) for i, j in pairs), oracle):
+            yield dot(solved[0], (state[i] * state[j] for i, j in pairs))
+
+
+def _escape_routes(
+    dynamics: Dynamics, point: Point, following: Point, oracle: Oracle
+) -> Iterator[tuple[Formula, Expr]]:
+    state = dynamics.state
+    yield from ((sympy.true, form) for form in _growing_form(dynamics, point, oracle))
     ways = [oracle.sign(b - a) for a, b in zip(point, following, strict=True)]
     relations = {1: ">=", 0: "==", -1: "<="}
-    sides = [compare(x, relations[way], a) for x, way, a in zip(state, ways, point, strict=True)]
+    near = [
+        sympy.Min(a, _HIGH_ENOUGH) if way > 0 else sympy.Max(a, -_HIGH_ENOUGH) if way else a
+        for a, way in zip(point, ways, strict=True)
+    ]
+    sides = [compare(x, relations[way], a) for x, way, a in zip(state, ways, near, strict=True)]
     yield sympy.And(*sides), dot(ways, state)
     yield sympy.true, dot(state, state)
     for x, way in zip(state, ways, strict=True):
