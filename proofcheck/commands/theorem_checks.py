@@ -5,6 +5,7 @@ from functools import partial
 
 from proofcheck.commands.derive import derive
 from proofcheck.commands.result import Progress
+from proofcheck.commands.search import whole_picture
 from proofcheck.language.files import BUNDLED
 from proofcheck.lean_bridge.library import check_library
 from proofcheck.lean_bridge.toolchain import find_toolchain, how_to_get_lean
@@ -27,7 +28,7 @@ def banach(use_lean: bool, progress: Progress) -> Check:
 def other_checks(timeout: float, progress: Progress) -> list[Callable[[], list[Check]]]:
     """Jobs that can run side by side."""
     problems = [partial(_problem, path.stem, timeout, progress) for path in sorted(BUNDLED.glob("problems/*.toml"))]
-    return [*problems, partial(_numerics, progress)]
+    return [*problems, partial(_search, timeout, progress), partial(_numerics, progress)]
 
 
 def _problem(name: str, timeout: float, progress: Progress) -> list[Check]:
@@ -38,6 +39,15 @@ def _problem(name: str, timeout: float, progress: Progress) -> list[Check]:
     status = {0: "proved", 1: "refuted", 3: "undecided"}[derived.exit_code]
     detail = f"{derived.problem.title}: {confirmed} of {len(derived.claims)} claims confirmed."
     return [Check(name, status, ("sympy", "z3"), "Counterexamples and examples, derived from loss and data", detail)]
+
+
+def _search(timeout: float, progress: Progress) -> list[Check]:
+    statuses = {"confirmed": "proved", "contradicted": "refuted", "undecided": "undecided"}
+    group = "The search for parameters that break the bound"
+    return [
+        Check(finding.name, statuses[finding.outcome], ("sympy", "z3"), group, finding.sentence)
+        for finding in whole_picture(timeout, progress)
+    ]
 
 
 def _numerics(progress: Progress) -> list[Check]:

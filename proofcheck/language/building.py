@@ -1,6 +1,7 @@
 """Building well-sorted trees within the limits. The parser adds the position to each complaint."""
 
 from fractions import Fraction
+from functools import lru_cache
 from math import log2
 from weakref import WeakKeyDictionary
 
@@ -55,6 +56,7 @@ def alike(*nodes: Node) -> tuple[Node, ...]:
     return tuple(as_sort(node, sort) for node in nodes)
 
 
+@lru_cache(maxsize=1024)
 def number(text: str) -> Node:
     digits, _, exponent = text.lower().partition("e")
     if len(digits) > MAX_DIGITS + 2 or len(exponent) > 10 or abs(int(exponent or 0)) > MAX_DIGITS:

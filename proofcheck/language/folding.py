@@ -20,6 +20,7 @@ from proofcheck.language.tree import (
     Sum,
 )
 
+_HIGHEST_ROOT = 100
 _KNOWN: WeakKeyDictionary[Node, Fraction | None] = WeakKeyDictionary()
 
 
@@ -56,6 +57,12 @@ def _fold(node: Node, values: list[Fraction]) -> Fraction | None:
         case Call("max"):
             return max(values)
     return None
+
+
+def algebraic_exponent(exponent: Node) -> Fraction | None:
+    """Its value, if the power is a root of low enough degree to be treated by algebra."""
+    value = rational_value(exponent)
+    return value if value is not None and value.denominator <= _HIGHEST_ROOT else None
 
 
 def truth_value(condition: Node) -> bool | None:

@@ -110,8 +110,8 @@ class _Parser:
         at = self.next
         while sign := self.take("+", "-"):
             term = self.product()
-            first, term = (self.build(sign, _alike, terms[0], term, side) for side in (0, 1))
-            terms[0] = first
+            if not term.sort is terms[-1].sort is not Sort.TRUTH:
+                terms[-1], term = (self.build(sign, _alike, terms[-1], term, side) for side in (0, 1))
             terms.append(term if sign.kind == "+" else Negation(term))
         return terms[0] if len(terms) == 1 else self.build(at, building.total, terms)
 
@@ -124,7 +124,7 @@ class _Parser:
             else:
                 numerator = self.build(at, building.product, factors)
                 factors = [self.build(sign, building.quotient, numerator, self.signed())]
-        return self.build(at, building.product, factors)
+        return factors[0] if len(factors) == 1 else self.build(at, building.product, factors)
 
     def signed(self) -> Node:
         if self.nesting > MAX_NESTING:

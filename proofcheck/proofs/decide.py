@@ -13,6 +13,7 @@ from proofcheck.proofs.certificate import Certificate, Refutation, trimmed
 from proofcheck.proofs.finders import semidefinite
 from proofcheck.proofs.finders.certificates import CertificateSearch
 from proofcheck.proofs.finders.combining import Effort
+from proofcheck.proofs.finders.cuts import triangle_cuts
 from proofcheck.proofs.finders.relevance import selections
 from proofcheck.proofs.finders.witnesses import SAMPLINGS, Weights, WitnessSearch
 from proofcheck.proofs.sequent import Sequent
@@ -72,6 +73,7 @@ class Question:
         yield self._ask_z3, min(_GLANCE_SECONDS, seconds / 8)
         for effort, share in ((Effort.THOROUGH, 1 / 16), (Effort.DEEP, 1 / 7), (Effort.DEEP, 1 / 3)):
             yield partial(self.refute, range(1, self._highest_dimension + 1)), seconds * share / 2
+            yield self._by_cut, seconds * share
             yield partial(self._certify, effort), seconds * share * 2
             yield self._refute_by_guessing, seconds * share / 2
             yield self._ask_z3, seconds * share
@@ -126,6 +128,17 @@ class Question:
         for index, sequent in enumerate(sequents):
             if z3_proves(sequent, deadline.within(deadline.seconds / (len(sequents) - index))):
                 return Proved(sequent, None, by_z3=True)
+        return None
+
+    def _by_cut(self, deadline: Deadline) -> Proved | None:
+        """Z3 proves an intermediate claim from the premises, and the claim from both."""
+        for cut in triangle_cuts(self.needed.values(), self.claim):
+            absent = _vectors(self.claim) - _vectors(cut)
+            about_cut = {name: premise for name, premise in self.needed.items() if not _vectors(premise) & absent}
+            about_rest = {name: p for name, p in self.needed.items() if name not in about_cut or not _vectors(p)}
+            halves = (about_cut, cut), (about_rest | {"#cut": cut}, self.claim)
+            if all(z3_proves(make_sequent(self.proof, *half), deadline) for half in halves):
+                return Proved(self._whole, None, by_z3=True)
         return None
 
     def _pruned(self, sequent: Sequent, deadline: Deadline) -> Sequent:
@@ -184,6 +197,10 @@ class Question:
         if self.refute([1, 2], deadline.within(_GLANCE_SECONDS)):
             raise EngineError("a claim has both a certificate and a counterexample")
         return proved
+
+
+def _vectors(root: Node) -> set[tree.Name]:
+    return {name for name in names_of(root) if name.sort is tree.Sort.VECTOR}
 
 
 def _points(*roots: Node) -> set[tuple[Node, ...]]:

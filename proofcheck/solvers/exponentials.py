@@ -11,7 +11,7 @@ from typing import NamedTuple
 import sympy
 
 from proofcheck.language.definedness import defined
-from proofcheck.language.folding import rational_value, truth_value
+from proofcheck.language.folding import algebraic_exponent, rational_value, truth_value
 from proofcheck.language.symbolic import to_sympy
 from proofcheck.language.tree import (
     ONE,
@@ -52,7 +52,7 @@ class _Point(NamedTuple):
 
 def is_transcendental(node: Node) -> bool:
     if isinstance(node, Power):
-        return rational_value(node.exponent) is None
+        return algebraic_exponent(node.exponent) is None
     return isinstance(node, Call) and node.function in ("exp", "log", "pi", "erf")
 
 

@@ -14,7 +14,7 @@ import sympy
 import z3
 
 from proofcheck.language import tree
-from proofcheck.language.folding import rational_value
+from proofcheck.language.folding import algebraic_exponent, rational_value
 from proofcheck.language.symbolic import symbol, to_sympy
 from proofcheck.language.tree import Node
 from proofcheck.solvers.deadline import Deadline
@@ -73,7 +73,7 @@ class Translator:
                 return Term.product(map(self.term, factors))
             case tree.Quotient(numerator, denominator):
                 return self.term(numerator) * self.reciprocal(denominator)
-            case tree.Power(base, exponent) if (power := rational_value(exponent)) is not None:
+            case tree.Power(base, exponent) if (power := algebraic_exponent(exponent)) is not None:
                 if power.denominator == 1:
                     return (self.term(base) if power >= 0 else self.reciprocal(base)) ** abs(power.numerator)
                 root = tree.Power(base, tree.Const(Fraction(1, power.denominator)))

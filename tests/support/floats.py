@@ -9,8 +9,8 @@ from proofcheck.language import tree
 _CALLS = {
     "abs": np.abs,
     "sqrt": np.sqrt,
-    "exp": np.exp,
-    "log": np.log,
+    "exp": lambda x: np.exp(np.maximum(x, -700)),
+    "log": lambda x: np.log(np.where(x > 1e-300, x, np.nan)),
     "min": lambda *parts: reduce(np.minimum, parts),
     "max": lambda *parts: reduce(np.maximum, parts),
     "dot": lambda u, v: (u * v).sum(axis=2, keepdims=True),

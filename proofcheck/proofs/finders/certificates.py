@@ -1,8 +1,8 @@
 """The search for a certificate: split on each `or`, and refute the comparisons of each case."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 
-from proofcheck.language.tree import Call, Compare, Node, Or, conjuncts, negated, walk
+from proofcheck.language.tree import Call, Compare, Node, Or, conjuncts, negated, substitute, walk
 from proofcheck.proofs import certificate as rule
 from proofcheck.proofs.finders.combining import Combiner, Effort
 from proofcheck.proofs.finders.lemmas import Lemmas
@@ -48,22 +48,32 @@ class _Tableau:
         self._closed: dict[Node, rule.Refutation | None] = {}  # many splits share a case, such as a guard
 
     def prove(self, context: Context, goal: Node) -> rule.Refutation | None:
-        """What a case split shows holds only for the sample at hand. So where one case alone is possible, it becomes
-        a lemma before any split, and can be averaged."""
+        """What a case split shows holds only for the sample at hand, so what is to be averaged is shown first."""
         lemmas = []
-        glance = _Tableau(self.make, self.cases, Effort.GLANCE, self.deadline)
-        for condition in list(context) if _has_mean(goal) else ():
-            if isinstance(condition, Or) and condition.random and _is_open(condition, context):
-                case = condition.parts[-1]
-                plain = {other: True for other in context if other is condition or not isinstance(other, Or)}
-                if proof := glance.suppose(plain, negated(case), set()):
-                    lemmas.append((case, proof))
-                    context = context | dict.fromkeys(conjuncts(case), True)
+        for condition, proof in self._pointwise_lemmas(context, goal):
+            lemmas.append((condition, proof))
+            context = context | dict.fromkeys(conjuncts(condition), True)
         refutation = self.suppose(context, negated(goal), set())
-        for case, proof in reversed(lemmas):
-            if refutation and rule.relied_on(refutation).intersection(conjuncts(case)):
-                refutation = rule.Lemma(case, proof, refutation)
+        for condition, proof in reversed(lemmas):
+            if refutation and rule.relied_on(refutation).intersection(conjuncts(condition)):
+                refutation = rule.Lemma(condition, proof, refutation)
         return refutation
+
+    def _pointwise_lemmas(self, context: Context, goal: Node) -> Iterator[tuple[Node, rule.Refutation]]:
+        """The last case of an `or` if it alone is possible, such as that a root exists; and the goal without means."""
+        pointwise = _without_means(goal)
+        if pointwise is goal:
+            return
+        splits = [c for c in context if isinstance(c, Or) and c.random and _is_open(c, context)]
+        glance = _Tableau(self.make, self.cases, Effort.GLANCE, self.deadline)
+        for split in splits:
+            plain = {other: True for other in context if other is split or not isinstance(other, Or)}
+            if proof := glance.suppose(plain, negated(split.parts[-1]), set()):
+                yield split.parts[-1], proof
+        if self.effort > Effort.QUICK and pointwise.random:
+            half = _Tableau(self.make, self.cases, self.effort, self.deadline.within(self.deadline.seconds / 2))
+            if proof := half.suppose(context, negated(pointwise), set()):
+                yield pointwise, proof
 
     def suppose(self, context: Context, condition: Node, focus: set[Node]) -> rule.Refutation | None:
         parts = conjuncts(condition)
@@ -117,8 +127,9 @@ class _Tableau:
         return rule.Cases(condition, tuple(branches))
 
 
-def _has_mean(goal: Node) -> bool:
-    return any(isinstance(node, Call) and node.function == "mean" for node in walk(goal))
+def _without_means(goal: Node) -> Node:
+    means = (node for node in walk(goal) if isinstance(node, Call) and node.function == "mean")
+    return substitute(goal, {mean: mean.arguments[0] for mean in means})
 
 
 def _is_open(condition: Node, context: Context) -> bool:

@@ -15,7 +15,7 @@ from proofcheck.language.tree import Compare, Node, Sort, all_of, negated
 from proofcheck.proofs.smt.space import Space
 from proofcheck.proofs.trusted.kernel import Rejected
 from proofcheck.proofs.trusted.samples import written_out
-from proofcheck.proofs.trusted.witness import Witness, check_witness
+from proofcheck.proofs.trusted.witness import Evaluator, Undefined, Witness, check_witness
 from proofcheck.solvers.deadline import Deadline
 from proofcheck.solvers.exponentials import exponential_facts, facts_near, is_transcendental
 from proofcheck.solvers.smt import Answer, check
@@ -136,10 +136,20 @@ class WitnessSearch:
             return None
         witness = Witness(space.dimension or 1, values, tuple(Fraction(w.p, w.q) for w in weights))
         try:
+            for name, definition in () if space.exact else self._definitions():
+                values[name] = Evaluator(witness).value(definition)
             check_witness(*self.step, witness)
-        except Rejected:
+        except (Rejected, Undefined):
             return None
         return witness
+
+    def _definitions(self) -> Iterator[tuple[Node, Node]]:
+        """A scalar that equals an exp or a log takes that exact value, which Z3 can only come close to."""
+        for part in (part for condition in self.conditions for part in tree.conjuncts(condition)):
+            if isinstance(part, Compare) and part.relation == "==":
+                for name, other in (part.children, part.children[::-1]):
+                    if name in self.space.scalars and any(map(is_transcendental, tree.walk(other))):
+                        yield name, other
 
     def _refine(self, answer: Answer) -> None:
         """Z3 took liberties with exp or log. Tell it their true values near where it did."""

@@ -5,6 +5,7 @@ whatever suggests them, and Z3 proves each averaged statement for itself, so its
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import combinations
 
 import z3
@@ -25,6 +26,9 @@ _FIRST_TURN_SECONDS = 0.3
 
 
 def z3_proves(sequent: Sequent, deadline: Deadline, refutations: Sequence[rule.Refutation] = ()) -> bool:
+    paired = _without_function_values(sequent)
+    if paired and not refutations and z3_proves(paired, deadline.within(deadline.seconds * 0.6)):
+        return True
     facts = [fact.guarded for fact in sequent.facts if fact.kind != "definition"]
     steps = [step for refutation in refutations for step in _steps(refutation)]
     suggested = [instance for step in steps for instance in _instances(step)]
@@ -38,6 +42,22 @@ def z3_proves(sequent: Sequent, deadline: Deadline, refutations: Sequence[rule.R
         facts += _averages(pointwise)
         facts += () if refutations else _second_moments([sequent.claim, *facts])
     return _entails(facts, all_of(sequent.goals), suggested if refutations else None, deadline)
+
+
+def _without_function_values(sequent: Sequent) -> Sequent | None:
+    """If only a function's own inequalities mention its values, add each to its mirror image, so that they cancel."""
+    mirrored = {(f.name, f.rule, f.about): f for f in sequent.facts if f.rule in ("lower", "upper", "interpolation")}
+    others = [fact for fact in sequent.facts if (fact.name, fact.rule, fact.about) not in mirrored]
+    if not mirrored or any(isinstance(n, tree.Value) for n in tree.walk(sequent.claim, *(f.condition for f in others))):
+        return None
+    sums = []
+    while mirrored:
+        (name, kind, points), fact = mirrored.popitem()
+        mirror = mirrored.pop((name, kind, points[::-1]), None)
+        if mirror and isinstance(fact.condition, Compare):
+            sides = map(tree.plus, fact.condition.children, mirror.condition.children)
+            sums.append(replace(fact, condition=Compare(fact.condition.relation, *sides), rule=""))
+    return Sequent((*others, *sums), sequent.claim)
 
 
 def _entails(facts: list[Node], goal: Node, suggested: list[Node] | None, deadline: Deadline) -> bool:

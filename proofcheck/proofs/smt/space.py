@@ -70,6 +70,10 @@ class Space(Translator):
     def vector(self, node: Node) -> Combination:
         if node not in self.vectors:
             self.vectors[node] = self._vector(node)
+            if not all(map(_is_number, self.vectors[node].values())):  # in d - η·(u + e), it pays to name d and u + e
+                for part in (self.vector(child) for child in node.children if child in self.vectors):
+                    if len(part) > 1 and all(map(_is_number, part.values())):
+                        self._in_basis(part)
         return self.vectors[node]
 
     def _vector(self, node: Node) -> Combination:

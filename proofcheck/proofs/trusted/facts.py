@@ -7,7 +7,7 @@ from itertools import combinations, permutations
 
 from proofcheck.language import tree
 from proofcheck.language.definedness import defined
-from proofcheck.language.folding import rational_value, truth_value
+from proofcheck.language.folding import algebraic_exponent, rational_value, truth_value
 from proofcheck.language.proof import Function, Proof
 from proofcheck.language.tree import (
     TRUE,
@@ -145,7 +145,7 @@ def _definition(node: Node) -> Iterator[Fact]:
             yield extreme(name, "<=" if name == "min" else ">=", options)
         case tree.Call("sqrt", (x,)):
             yield root(node, x, 2)
-        case tree.Power(x, exponent) if (power := rational_value(exponent)) and power.denominator > 1:
+        case tree.Power(x, exponent) if (power := algebraic_exponent(exponent)) and power.denominator > 1:
             yield root(tree.Power(x, tree.Const(Fraction(1, power.denominator))), x, power.denominator)
         case tree.Piecewise(values, conditions):
             failed = [negated(condition) for condition in conditions]

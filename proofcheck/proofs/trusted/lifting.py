@@ -11,7 +11,7 @@ from itertools import groupby, pairwise
 from flint import fmpq
 
 from proofcheck.language import tree
-from proofcheck.language.folding import rational_value
+from proofcheck.language.folding import algebraic_exponent, rational_value
 from proofcheck.language.tree import Node, Sort
 from proofcheck.proofs.trusted.polynomial import Monomial, Polynomial, as_fraction, content
 
@@ -67,7 +67,7 @@ class Lifting:
                 return self.product(map(self.scalar, factors))
             case tree.Quotient(numerator, denominator):
                 return self.product([self.scalar(numerator), self._reciprocal(denominator)])
-            case tree.Power(base, exponent) if (power := rational_value(exponent)) is not None:
+            case tree.Power(base, exponent) if (power := algebraic_exponent(exponent)) is not None:
                 return self._power(base, power)
             case tree.Call("sqrt", (radicand,)):
                 return self._power(radicand, Fraction(1, 2))

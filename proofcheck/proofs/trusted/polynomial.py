@@ -27,11 +27,12 @@ class Polynomial(dict[Monomial, fmpq]):
 
     @staticmethod
     def sum(parts: Iterable["Polynomial"]) -> "Polynomial":
-        return Polynomial.collect(chain.from_iterable(map(dict.items, parts)))
+        *others, longest = sorted(parts, key=len) or [Polynomial()]
+        return Polynomial.collect(chain.from_iterable(map(dict.items, others)), longest)
 
     @staticmethod
-    def collect(terms: Iterable[tuple[Monomial, fmpq]]) -> "Polynomial":
-        total = Polynomial()
+    def collect(terms: Iterable[tuple[Monomial, fmpq]], start: "Polynomial | None" = None) -> "Polynomial":
+        total = Polynomial(start or ())
         for monomial, coefficient in terms:
             if monomial not in total:
                 total[monomial] = coefficient
@@ -42,7 +43,7 @@ class Polynomial(dict[Monomial, fmpq]):
         return total
 
     def __add__(self, other: "Polynomial") -> "Polynomial":
-        return Polynomial.sum((self, other))
+        return Polynomial.collect(other.items(), self)
 
     def __neg__(self) -> "Polynomial":
         return Polynomial({monomial: -coefficient for monomial, coefficient in self.items()})
