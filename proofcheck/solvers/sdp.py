@@ -15,7 +15,8 @@ from scipy.linalg import lapack
 
 Array = NDArray[Any]
 _MOST_STEPS = 80
-_NORMAL_EQUATIONS_ABOVE = 1e-4  # of mu: they square the condition number, but cost a third
+_BOLDNESS = 0.98  # the share of the way to the boundary that a step goes
+_NORMAL_EQUATIONS_ABOVE = 1e-6  # of mu: they square the condition number, but cost a third
 
 
 @dataclass(frozen=True)
@@ -36,85 +37,101 @@ class Iterate:
 def central_path(matrices: Array, vectors: Array, sides: Array, slacks: Array) -> Iterator[Iterate]:
     """Minimise ⟨matrices[-1], X⟩ + vectors[-1]·s over X ⪰ 0 and s ≥ 0, where the rows before equal `sides`.
 
-    The equations must be independent. The iterates start at the identity and `slacks`, and end when
-    rounding errors stop the progress.
+    The equations must be independent. The iterates start at the identity and `slacks`, and end when rounding errors
+    stop the progress.
     """
     n, m = matrices.shape[1], vectors.shape[1]
-    rows, columns, weights, _ = _packing(n)
+    packing = _packing(n)
+    size = len(packing.weights)
     basis, stretch = np.eye(n), slacks  # they map `point` to X and s, and the multipliers to `point`
-    point, y, tau, kappa = np.ones(n + m), np.zeros(len(sides)), 1.0, 1.0
-    mu = 1.0
+    point, y, tau, kappa, mu = np.ones(n + m), np.zeros(len(sides)), 1.0, 1.0, 1.0
+    data, diagonal = np.empty((len(vectors), size + m)), np.concatenate([packing.diagonal, np.arange(size, size + m)])
     for _ in range(_MOST_STEPS):
-        packed = (basis.T @ matrices @ basis)[:, rows, columns] * weights
-        data = np.concatenate([packed, vectors * stretch], axis=1)
         try:
             with np.errstate(all="raise", under="ignore"):
-                length, change, dy, dtau, dkappa = _step(data, sides, point, y, tau, kappa, n, mu)
-                x, z = _unpacked(change, n) * length + np.diag(point[:n])
+                scaled = (basis.T @ matrices @ basis).reshape(len(data), n * n)
+                np.multiply(scaled.take(packing.upper, axis=1), packing.weights, out=data[:, :size])
+                np.multiply(vectors, stretch, out=data[:, size:])
+                length, after, dy, dtau, dkappa = _step(data, sides, point, diagonal, y, tau, kappa, mu, packing)
+                x, z = packing.unpacked(after)
                 root = np.linalg.cholesky(x)
                 squares, rotation = np.linalg.eigh(root.T @ z @ root)
-                s, t = change[:, len(rows) :] * length + point[n:]
+                s, t = after[:, size:]
                 basis, stretch = basis @ (root @ rotation / squares**0.25), stretch * np.sqrt(s / t)
                 point = np.sqrt(np.concatenate([squares, s * t]))
-        except (np.linalg.LinAlgError, FloatingPointError):
+        except (np.linalg.LinAlgError, ArithmeticError):
             return
         y, tau, kappa = y + length * dy, tau + length * dtau, kappa + length * dkappa
-        mu = float(point @ point + tau * kappa) / (n + m + 1)
+        mu = (float(point @ point) + tau * kappa) / (n + m + 1)
         yield Iterate(basis * np.sqrt(point[:n]), stretch * point[n:], point[n:] / stretch, y, tau, mu)
-        if length < 0.01 or mu < 1e-16 * max(tau, kappa) ** 2:
+        if not length > 0.01 or mu < 1e-16 * max(tau, kappa) ** 2:
             return
 
 
-@cache
-def _packing(n: int) -> tuple[Array, Array, Array, Array]:
-    """A symmetric matrix as a vector of the same length: rows, columns, weights, and each entry's position."""
-    rows, columns = np.triu_indices(n)
-    position = np.zeros((n, n), int)
-    position[rows, columns] = position[columns, rows] = np.arange(len(rows))
-    return rows, columns, np.where(rows == columns, 1.0, np.sqrt(2)), position
+class _Packing:
+    """A symmetric matrix as a vector of the same length."""
+
+    def __init__(self, n: int) -> None:
+        rows, columns = np.triu_indices(n)
+        self.n, self.upper, self.weights = n, rows * n + columns, np.where(rows == columns, 1.0, np.sqrt(2))
+        self.position = np.zeros((n, n), int)
+        self.position[rows, columns] = self.position[columns, rows] = np.arange(len(rows))
+        self.diagonal, self.unweights = self.position.diagonal(), 1 / self.weights[self.position]
+
+    def unpacked(self, packed: Array) -> Array:
+        return np.asarray(packed.take(self.position, axis=-1) * self.unweights)
 
 
-def _unpacked(pair: Array, n: int) -> Array:
-    _, _, weights, position = _packing(n)
-    return np.asarray((pair[:, : len(weights)] / weights)[:, position])
+_packing = cache(_Packing)
 
 
 def _step(
-    data: Array, sides: Array, point: Array, y: Array, tau: float, kappa: float, n: int, mu: float
+    data: Array,
+    sides: Array,
+    point: Array,
+    diagonal: Array,
+    y: Array,
+    tau: float,
+    kappa: float,
+    mu: float,
+    packing: _Packing,
 ) -> tuple[float, Array, Array, float, float]:
-    """Mehrotra's predictor and corrector, in the coordinates in which both X and its multiplier are diagonal."""
-    rows, columns, weights, position = _packing(n)
-    size, equations = len(rows), data[:-1]
-    diagonal = np.concatenate([position.diagonal(), np.arange(size, data.shape[1])])
+    """Mehrotra's predictor and corrector, in the coordinates in which both X and its multiplier are `point`.
+
+    Returns the length of the step, the new variables and multipliers, and the changes of y, tau and kappa.
+    """
+    n, size, equations = packing.n, len(packing.weights), data[:-1]
+    eigenvalues, slacks = point[:n], point[n:]
     here = np.zeros(data.shape[1])
     here[diagonal] = point
     cost = data[-1] - y @ equations / tau  # the same on the feasible set, and far smaller
-    primal, dual, gap = sides * tau - equations @ here, cost * tau - here, kappa + cost @ here
+    primal, dual, gap = sides * tau - equations @ here, cost * tau - here, kappa + float(cost @ here)
     project = _projection(equations, mu > _NORMAL_EQUATIONS_ABOVE)
     x_per_tau, y_per_tau = project(-cost, sides)
-    slope = sides @ y_per_tau - cost @ x_per_tau + kappa / tau
-    roots = np.sqrt(point[:n])
-    roots = roots[:, None] * roots
+    slope = float(sides @ y_per_tau - cost @ x_per_tau) + kappa / tau
+    roots = np.sqrt(eigenvalues[:, None] * eigenvalues)
 
-    def direction(share: float, target: Array, tau_target: float) -> tuple[float, Array, Array, Array, float, float]:
+    def direction(share: float, target: Array, tau_target: float) -> tuple[Array, Array, float, float]:
         dx, dy = project(target - share * dual, share * primal)
-        dtau = (share * gap + tau_target / tau - sides @ dy + cost @ dx) / slope
-        dkappa = (tau_target - kappa * dtau) / tau
-        dx += dtau * x_per_tau
-        change = np.array([dx, target - dx])
-        square = _unpacked(change, n)
-        lowest = np.linalg.eigvalsh(square / roots).min(initial=-1e-3)
-        lowest = min((change[:, size:] / point[n:]).min(initial=lowest), dtau / tau, dkappa / kappa)
-        return -1 / lowest, change, square, dy + dtau * (y_per_tau + y / tau), dtau, dkappa
+        dtau = (share * gap + tau_target / tau + float(cost @ dx - sides @ dy)) / slope
+        return dx + dtau * x_per_tau, dy, dtau, (tau_target - kappa * dtau) / tau
 
-    reach, change, square, _, dtau, dkappa = direction(1.0, -here, -tau * kappa)
-    centring = max((1 - min(reach, 1.0)) ** 3, 1e-4)
-    mixed = square[0] @ square[1]
-    second_order = ((mixed + mixed.T) / (point[:n, None] + point[:n]))[rows, columns] * weights
-    target = -here - np.concatenate([second_order, change[0, size:] * change[1, size:] / point[n:]])
+    def rates(change: Array) -> list[float]:
+        """Relative to `point`, in each eigendirection."""
+        spectrum = lapack.dsyev(packing.unpacked(change) / roots, compute_v=0)[0].tolist() if n else []
+        return [*spectrum, *(change[size:] / slacks).tolist()]
+
+    dx, _, dtau, dkappa = direction(1.0, -here, -tau * kappa)
+    dz, falls = -here - dx, [*rates(dx), dtau / tau]  # the multipliers' rates are -1 minus these
+    centring = max((1 - 1 / max(-min(falls), 1 + max(falls), 1.0)) ** 3, 1e-4)
+    mixed = packing.unpacked(dx) @ packing.unpacked(dz)
+    second_order = ((mixed + mixed.T) / (eigenvalues[:, None] + eigenvalues)).take(packing.upper) * packing.weights
+    target = -here - np.concatenate([second_order, dx[size:] * dz[size:] / slacks])
     target[diagonal] += centring * mu / point
-    reach, change, _, dy, dtau, dkappa = direction(1 - centring, target, centring * mu - tau * kappa - dtau * dkappa)
-    return min(1.0, 0.97 * reach), change, dy, dtau, dkappa
+    dx, dy, dtau, dkappa = direction(1 - centring, target, centring * mu - tau * kappa - dtau * dkappa)
+    dz = target - dx
+    length = _BOLDNESS / -min(*rates(dx), *rates(dz), dtau / tau, dkappa / kappa, -_BOLDNESS)
+    return length, here + length * np.array([dx, dz]), dy + dtau * (y_per_tau + y / tau), dtau, dkappa
 
 
 def _projection(equations: Array, roughly: bool) -> Callable[[Array, Array], tuple[Array, Array]]:

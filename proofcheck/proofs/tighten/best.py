@@ -13,11 +13,11 @@ from proofcheck.proofs.tighten.frame import Frame
 from proofcheck.proofs.tighten.path import BOUNDED, QUANTITY, Estimate, Path
 from proofcheck.proofs.tighten.rounding import Combination, Point, combination, points
 
+PATIENCE = 3
 _WIDTHS = (2e-10, 1e-7, 1e-4)  # on each side, relative; the first that can be proved stands
 _DIGITS = 11
-_BALANCED = 300.0  # a frame serves if the ratio, and the squared lengths, are within this factor of 1
+_BALANCED = 1e4  # a frame serves if the ratio, and the squared lengths, are within this factor of 1
 _MOST_RESIZES = 60
-_MANY_DISTANT = 30
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Bounded:
         return Bounded(-quantity / bounded, frame, found)
 
 
-def balanced_path(frame: Frame, near_only: bool = False, patience: int = 1) -> Path | None:
+def balanced_path(frame: Frame, patience: int = PATIENCE) -> Path | None:
     """A path that is under way in a frame of the right scale, or None if there seems to be no optimum.
 
     Each resizing zooms by about ten digits: in as often as needed, but out only `patience` times. A ratio that stays
@@ -54,11 +54,7 @@ def balanced_path(frame: Frame, near_only: bool = False, patience: int = 1) -> P
     for resizes in range(_MOST_RESIZES):
         if len(frame.forms) + BOUNDED in frame.pivots or len(frame.forms) + QUANTITY in frame.pivots:
             return None
-        signs = row_signs(frame, 1, 0)
-        signs[: len(frame.rows)] &= np.array([not (near_only and row.distant) for row in frame.rows], int)
-        if not signs[frame.pivots].all():
-            return None
-        path = Path(frame, signs, maximise=True)
+        path = Path(frame, row_signs(frame, 1, 0), maximise=True)
         is_visible = path.reach(0.05, 1e-11) and path.gap <= 0.05 * abs(path.value)
         if not path.history:
             return first
@@ -98,15 +94,6 @@ def other_frames(frame: Frame, path: Path | None) -> Iterator[Frame]:
         yield frame.resized(at.vectors, at.scalars)
 
 
-def near_path(frame: Frame) -> Path | None:
-    """A path for the inequalities between near points alone, if there are many others and it seems to meet them."""
-    if sum(row.distant for row in frame.rows) < _MANY_DISTANT or not (path := balanced_path(frame, near_only=True)):
-        return None
-    path.reach(1e-5)
-    at = path.estimate()
-    return path if path.frame.float_values(at.vectors, at.scalars)[:QUANTITY].min() > -1e-4 else None
-
-
 def exact_bounds(limit: Limit) -> Iterator[tuple[Bounded | None, Iterator[Attained]]]:
     """For each guess at the span of the worst cases, the bound that it proves and the worst cases in it."""
     for span in limit.spans():
@@ -132,7 +119,7 @@ def just_below(frame: Frame, optima: list[Estimate], inside: Limit) -> Iterator[
     for width in _WIDTHS:
         for optimum in optima:
             ratio = -optimum.multipliers[QUANTITY]
-            share = _share(width * max(abs(ratio), 1 / _BALANCED), ratio - bounded / quantity) / quantity
+            share = _share(width * (abs(ratio) or 1.0), ratio - bounded / quantity) / quantity
             vectors = np.concatenate([optimum.vectors, np.sqrt(share) * inner.vectors], axis=1)
             mixed = Estimate(vectors, optimum.scalars + share * inner.scalars, optimum.multipliers)
             found = points(frame, span, mixed, inside.face.tight, signs, (round(-np.log2(width)) + 20,))
@@ -151,7 +138,7 @@ def just_above(frame: Frame, optima: list[Estimate], wanted: fmpq | None = None)
         for width in _WIDTHS[:1] if wanted else _WIDTHS:
             for optimum in optima:
                 ratio = -optimum.multipliers[QUANTITY]
-                aim = rational.from_float(ratio + width * max(abs(ratio), 1 / _BALANCED))
+                aim = rational.from_float(ratio + width * (abs(ratio) or 1.0))
                 target = (wanted or decimal(aim * units, 1)) / units
                 share = (float(target) - ratio) / (-inner[QUANTITY] - ratio)
                 if not 0 < share < 1:

@@ -34,35 +34,39 @@ class OpenClaim:
         for fact in standing_facts(self.proof):
             if self.scalar in names_of(fact.condition):
                 raise OutOfScope(f"it has `{name}`, which may occur only in the last claim. Use another name.", fact)
-        if self.scalar not in names_of(claim):
+        if claim not in self._degrees:
             raise OutOfScope(f"`{name}` does not occur in it. Write it as `... <= {name}*(...)`.")
         if not isinstance(claim, Compare) or claim.relation not in ("<=", ">=") or claim.left.sort is Sort.VECTOR:
             raise OutOfScope(f"it must be one comparison that is not strict. Write it as `... <= {name}*(...)`.")
-        if self._degree() != 1:
+        if self._degrees[claim] != 1:
             mend = f"Write it as `... <= {name}*(...)`, and let `{name}` stand for the whole factor."
             raise OutOfScope(f"`{name}` is not a plain factor in it. {mend}")
 
-    def _degree(self) -> int:
-        """Of the claim as a polynomial in the scalar; at least 2 if it is none."""
-        degrees: dict[Node, int] = {}
+    @cached_property
+    def _degrees(self) -> dict[Node, int]:
+        """Of the scalar and each subtree that has it, as a polynomial in it; at least 2 if that is none."""
+        degrees: dict[Node, int] = {self.scalar: 1}
         for node in tree.walk(self.claim):
-            inner = [degrees[child] for child in node.children]
+            if degrees.keys().isdisjoint(node.children):
+                continue
+            inner = [degrees.get(child, 0) for child in node.children]
             if isinstance(node, tree.Sum | tree.Negation | Abbreviation | Compare):
                 degrees[node] = max(inner)
             elif isinstance(node, tree.Product) and node.sort is Sort.SCALAR:
                 degrees[node] = sum(inner)
-            elif isinstance(node, tree.Quotient) and not inner[1]:
-                degrees[node] = inner[0]
             else:
-                degrees[node] = 2 if any(inner) else int(node is self.scalar)
-        return degrees[self.claim]
+                degrees[node] = inner[0] if isinstance(node, tree.Quotient) and not inner[1] else 2
+        return degrees
 
     @cached_property
     def sequent(self) -> Sequent:
         return make_sequent(self.proof, self.premises, self.claim)
 
     def at(self, value: Fraction) -> Compare:
-        claim = tree.substitute(self.claim, {self.scalar: Abbreviation(self.scalar.name, tree.Const(value))})
+        done: dict[Node, Node] = {self.scalar: Abbreviation(self.scalar.name, tree.Const(value))}
+        for node in list(self._degrees)[1:]:
+            done[node] = tree.with_children(node, lambda child: done.get(child, child))
+        claim = done[self.claim]
         assert isinstance(claim, Compare)
         return claim
 

@@ -1,6 +1,7 @@
 """The largest solution of some signed forms, and the largest combination that shows what must be zero."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -8,11 +9,12 @@ from flint import fmpq
 
 from proofcheck.proofs.tighten.frame import Frame
 from proofcheck.proofs.tighten.newton import Newton, rough_subspaces
-from proofcheck.proofs.tighten.path import BOUNDED, QUANTITY, Path
-from proofcheck.proofs.tighten.rounding import Combination, Point, combination, points
+from proofcheck.proofs.tighten.path import BOUNDED, QUANTITY, Face, Path
+from proofcheck.proofs.tighten.rounding import COARSE_TO_FINE, Combination, Point, combination, points
 from proofcheck.solvers.sdp import Array
 
 _MOST_BITS = 40_000
+_MANY_DIMENSIONS = 5
 _GAPS = (1e-8, 0.0)  # at which to try to read the face
 
 
@@ -27,9 +29,9 @@ def row_signs(frame: Frame, *extra: int) -> Array:
 class Limit:
     """Where a path seems to lead, and the exact objects there."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, face: Face | None = None) -> None:
+        self.path, self.face = path, face or path.face()
         self.frame, self.signs, self.maximise = path.frame, path.signs.copy(), path.maximise
-        self.face = path.face()
         if path.maximise:
             self.signs[QUANTITY] = 0
 
@@ -50,18 +52,34 @@ class Limit:
     def spans(self) -> Iterator[Array]:
         """Guesses at a rational basis of the solutions' vectors. Its numbers grow with the constants and the steps."""
         (size, rank), tried = self.face.estimate.vectors.shape, None
-        for tried in rough_subspaces(self.frame, self.face.estimate.vectors, (1e-7,)):
+        for tried in rough_subspaces(self.frame, self.face.estimate.vectors, (1e-6,)):
             yield tried
         if 0 < rank < size:
             constants = self.frame.program.reader.constants
-            heights = sorted(max(abs(x.numerator), x.denominator).bit_length() for x in constants)
+            heights = sorted(max(abs(x.numerator), x.denominator).bit_length() for x in set(constants))
             for guess in self.newton.subspaces(min(200 + 5 * size * sum(heights[-3:]), _MOST_BITS)):
                 if not np.array_equal(guess, tried):
                     yield (tried := guess)
 
     def points(self, span: Array) -> Iterator[Point]:
-        signs = np.maximum(self.signs, row_signs(self.frame, *self.signs[len(self.frame.rows) :]))
-        return points(self.frame, span, self.face.estimate, self.face.tight, signs)
+        """Those in few dimensions first."""
+        arguments = self.frame, span, self.face.estimate, self.face.tight, self.signs
+        if self.maximise and span.shape[1] >= _MANY_DIMENSIONS:
+            yield from points(*arguments, COARSE_TO_FINE[1:2], only_rational=True)
+            if corner := self._corner():
+                yield from solutions(corner)
+        yield from points(*arguments)
+
+    def _corner(self) -> "Limit | None":
+        """A solution in one or two dimensions, if a tilt finds one. The multipliers serve for all solutions."""
+        estimate = self.face.estimate
+        tilted = Path(self.frame, self.path.signs, True, 1e-3 * abs(self.path.value) / (estimate.vectors**2).sum())
+        tilted.reach(1e-11)
+        face = tilted.face() if tilted.history else self.face
+        if face.estimate.vectors.shape[1] > 2:
+            return None
+        start = replace(face.estimate, multipliers=estimate.multipliers)
+        return Limit(self.path, replace(self.face, estimate=start, tight=face.tight | self.face.tight))
 
     def combination(self, span: Array) -> Combination | None:
         fixed = {BOUNDED: fmpq(1)} if self.maximise else {}

@@ -1,5 +1,8 @@
 """Tightening the last step of a proof. This runs in the worker."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from proofcheck.language import tree
@@ -12,11 +15,22 @@ from proofcheck.proofs.sequent import Fact
 from proofcheck.proofs.tighten.claims import OpenClaim, freed
 from proofcheck.proofs.tighten.forms import OutOfScope
 from proofcheck.proofs.tighten.result import Constant
-from proofcheck.proofs.tighten.search import Search
+from proofcheck.proofs.tighten.search import best_value
 from proofcheck.proofs.trusted.facts import names_of
 from proofcheck.proofs.trusted.polynomial import TooLarge
 
 
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """The many small objects made here form no cycles worth looking for."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@_without_collection()
 def best_constant(proof: Proof, scalar: Name, seconds: float) -> Constant:
     """Earlier steps that were proved add nothing to the assumptions, so only those in `using` count."""
     *earlier, step = proof.steps
@@ -27,16 +41,16 @@ def best_constant(proof: Proof, scalar: Name, seconds: float) -> Constant:
             if scalar in names_of(premise):
                 complaint = f"it has `{scalar.name}`, which may occur only in the last claim. Use another name."
                 raise OutOfScope(complaint, Fact("premise", name, premise))
-        search = Search(OpenClaim(freed(proof, scalar), premises, step.claim, scalar))
-        found = search.run()
+        claim = OpenClaim(freed(proof, scalar), premises, step.claim, scalar)
+        found = best_value(claim)
     except OutOfScope as error:
         raise _refusal(proof, *error.args) from None
     except TooLarge:
         raise _refusal(proof, "it is too large to multiply out.") from None
     except OverflowError:
         raise _refusal(proof, "its numbers span more than 300 orders of magnitude. Use other units.") from None
-    if search.has_no_ratio:
-        found = _without_ratio(search.claim, seconds)
+    if found.status == "vacuous":
+        found = _without_ratio(claim, seconds)
     if found.status != "vacuous" and (doubts := _doubts(proof, seconds)):
         found = replace(found, status="conditional", blamed=doubts)
     return replace(found, remarks=_remarks(proof, scalar, found))

@@ -1,6 +1,6 @@
 """A frame's exact solutions, written as the certificates and witnesses that the checkers read."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from math import isqrt
 
@@ -17,6 +17,7 @@ from proofcheck.proofs.tighten.frame import Frame
 from proofcheck.proofs.tighten.rounding import Combination, Point
 from proofcheck.proofs.trusted.polynomial import as_fraction, content
 from proofcheck.proofs.trusted.witness import Exact, Witness
+from proofcheck.solvers.sdp import Array
 
 Term = tuple[fmpq, rule.Derivation]
 _SHORT = 10**4  # a root of a fraction this short reads better than more dimensions
@@ -29,24 +30,28 @@ def terms(frame: Frame, found: Combination, extra: Sequence[rule.Derivation | No
     derivations = [*(row.derivation for row in frame.rows), *extra]
     pairs = zip(abs(found.multipliers * frame.shrink), derivations, strict=False)
     listed = [(weight, derivation) for weight, derivation in pairs if weight and derivation]
-    nodes = [program.reader.nodes[frame.numbers[at]] for at in (*frame.zero_basis, *frame.basis)]
-    zeros = len(frame.zero_basis)
-    for at, node, partner in zip(frame.zero_basis, nodes, found.partners, strict=False):
+    zeros, units = len(frame.zero_basis), program.reader.units
+    basis = frame.expansions[[*frame.zero_basis, *frame.basis]]
+    basis[zeros:] /= frame.stretch[:, None]
+    for at, partner in zip(frame.zero_basis, rational.times(found.partners, basis), strict=True):
         if any(partner):
-            size, other = _combined([*partner[:zeros], *partner[zeros:] / frame.stretch], nodes)
-            listed.append((size, rule.Orthogonal(node, other, program.zeros[frame.numbers[at]])))
-    for weight, coordinates in found.squares:
-        size, base = _combined(coordinates / frame.stretch, nodes[zeros:])
+            (size, other), number = _combined(partner, units), frame.numbers[at]
+            listed.append((size, rule.Orthogonal(program.reader.nodes[number], other, program.zeros[number])))
+    bases = rational.array((x for _, base in found.squares for x in base), len(found.squares), len(frame.basis))
+    for (weight, _), coefficients in zip(found.squares, rational.times(bases, basis[zeros:]), strict=True):
+        size, base = _combined(coefficients, units)
         listed.append((weight * size**2, rule.Square(base)))
     return listed
 
 
-def _combined(coefficients: Iterable[fmpq], nodes: Sequence[Node]) -> tuple[fmpq, Node]:
+def _combined(coefficients: Array, nodes: Sequence[Node]) -> tuple[fmpq, Node]:
     """A combination, as a positive number times one with coprime whole coefficients."""
     pairs = [(coefficient, node) for coefficient, node in zip(coefficients, nodes, strict=True) if coefficient]
     size = content(coefficient for coefficient, _ in pairs)
-    parts = [(x > 0, tree.times(tree.const(int(abs(x) / size)), node)) for x, node in pairs]
-    return size, tree.plus(*(part if positive else tree.Negation(part) for positive, part in parts))
+    wholes = [(int((coefficient / size).p), node) for coefficient, node in pairs]
+    added = [tree.times(tree.const(whole), node) for whole, node in wholes if whole > 0]
+    taken = [tree.times(tree.const(-whole), node) for whole, node in wholes if whole < 0]
+    return size, tree.plus(*added, *map(tree.Negation, taken))
 
 
 def contradiction(listed: Sequence[Term]) -> rule.Refutation:

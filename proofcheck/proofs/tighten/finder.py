@@ -22,7 +22,7 @@ from proofcheck.proofs.tighten.frame import Frame
 from proofcheck.proofs.tighten.path import Path
 from proofcheck.proofs.tighten.program import Program, Row
 from proofcheck.proofs.tighten.rounding import Point
-from proofcheck.proofs.tighten.search import Search
+from proofcheck.proofs.tighten.search import best_value
 from proofcheck.proofs.tighten.vanishing import reduced_frame, smaller_frame
 from proofcheck.proofs.trusted.facts import make_sequent
 from proofcheck.proofs.trusted.kernel import Rejected
@@ -146,9 +146,13 @@ def repair(proof: Proof, premises: Mapping[str, Node], claim: Node) -> Node | No
             continue
         factor = _OPEN if sign > 0 else tree.Negation(_OPEN)
         with suppress(*_NOT_OF_THIS_KIND):
-            found = Search(OpenClaim(proof, premises, _with(weak, side, tree.times(factor, quantity)), _OPEN)).run()
+            found = best_value(OpenClaim(proof, premises, _with(weak, side, tree.times(factor, quantity)), _OPEN))
             value = found.upper and found.upper.tree and rational_value(found.upper.tree)
-            if value is not None and found.status != "undecided" and (sign > 0 or value < 0 or quantity is tree.ONE):
+            if (
+                value is not None
+                and found.status in ("exact", "enclosed")
+                and (sign > 0 or value < 0 or quantity is tree.ONE)
+            ):
                 return _with(weak, side, tree.times(tree.Const(sign * value), quantity))
     return None
 

@@ -31,8 +31,8 @@ class Reader:
         self.norms: dict[int, int] = {}  # the number of each norm, and of its vector
         self.unknowns: dict[Node, int] = {}  # each name, f(x), min, max and abs
         self.atoms: dict[Node, int] = {}  # the position among the coefficients of each name and grad(f, x)
-        self.width = 0  # of the coefficients
-        self.constants: set[Fraction] = set()
+        self.units: list[Node] = []  # by position
+        self.constants: list[Fraction] = []
         self._numbers: dict[object, int] = {}
         self._positions: dict[object, int] = {}
         self._coefficients: dict[Node, Coefficients] = {}
@@ -60,7 +60,7 @@ class Reader:
     def as_vector(self, scalar: Node) -> int:
         """A scalar as a vector on a line of its own, so that products of scalars are inner products too."""
         number = self._number(("line", scalar), scalar)
-        self.vectors[number] = self._unit(("line", scalar))
+        self.vectors[number] = self._unit(("line", scalar), scalar)
         return number
 
     def is_product(self, monomial: Monomial) -> bool:
@@ -85,16 +85,19 @@ class Reader:
             self.nodes.append(node)
         return number
 
-    def _unit(self, key: object) -> Coefficients:
-        position = self._positions.setdefault(key, self.width)
-        self.width = len(self._positions)
+    def _unit(self, key: object, node: Node) -> Coefficients:
+        position = self._positions.setdefault(key, len(self.units))
+        if position == len(self.units):
+            self.units.append(node)
         return fmpq_poly([0] * position + [1])
 
     def _rational(self, node: Node) -> fmpq | None:
+        if node.has_names:
+            return None
         if node not in self._rationals:
             value = rational_value(node)
             self._rationals[node] = None if value is None else fmpq(value.numerator, value.denominator)
-            self.constants.add(value or Fraction(0))
+            self.constants += [value] if value else []
         return self._rationals[node]
 
     def _add(self, node: Node, weight: fmpq, terms: list[tuple[Monomial, fmpq]]) -> None:
@@ -189,9 +192,9 @@ class Reader:
             case tree.Origin():
                 return fmpq_poly()
             case tree.Name():
-                unit = self._unit(node)
+                unit = self._unit(node, node)
             case tree.Gradient(function, point):
-                unit = self._unit((function, str(self.coefficients(point))))
+                unit = self._unit((function, str(self.coefficients(point))), node)
             case _:
                 raise OutOfScope(_complaint(node, "has"))
         self.atoms[node] = unit.degree()

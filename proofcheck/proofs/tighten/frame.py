@@ -55,7 +55,7 @@ class Frame:
 
         self.numbers = sorted(listed, key=preference)
         self.position = {number: at for at, number in enumerate(self.numbers)}
-        self.expansions = rational.zeros(len(listed), reader.width)
+        self.expansions = rational.zeros(len(listed), len(reader.units))
         for at, number in enumerate(self.numbers):
             self.expansions[at, : len(listed[number])] = array(listed[number])
         reduced, pivots = echelon(self.expansions.T)
@@ -91,7 +91,7 @@ class Frame:
         rows = self.rows
         first = np.where(sizes > 0, sizes, largest)
         relative = (first / np.where(largest > 0, largest, 1.0)).tolist()
-        order = sorted(range(len(rows)), key=lambda i: (rows[i].distant, relative[i]))
+        order = sorted(range(len(rows)), key=relative.__getitem__)
         order += range(len(rows), len(self.forms))
         reduced, pivots = echelon(self.parts[order].T)
         self.pivots = [order[pivot] for pivot in pivots]
@@ -115,13 +115,16 @@ class Frame:
         return entries(self.coordinate_matrix(kind) * matrix(vectors, kind))
 
     def values(self, left: Array, right: Array, scalars: Array, which: Array | None = None) -> Array:
-        """The chosen forms at G = left·rightᵀ, both factors being `placed`. The others are left 0."""
+        """The chosen forms at G = left·rightᵀ, both factors being `placed`. The others get only their linear part."""
         chosen = np.ones(len(self.forms), bool) if which is None else which
-        terms, parts = chosen[self.owners], chosen[self.linear_rows]
+        terms, total = chosen[self.owners], self.linear_values(scalars)
         products = (left[self.left[terms]] * right[self.right[terms]]).sum(axis=1, initial=ZERO)
-        total = rational.zeros(len(self.forms))
         np.add.at(total, self.owners[terms], products * self.weights[terms])
-        np.add.at(total, self.linear_rows[parts], scalars[self.linear_columns[parts]] * self.linear_entries[parts])
+        return total
+
+    def linear_values(self, scalars: Array) -> Array:
+        total = rational.zeros(len(self.forms))
+        np.add.at(total, self.linear_rows, scalars[self.linear_columns] * self.linear_entries)
         return total
 
     def pulled(self, multipliers: Array, placed: Array, which: Array) -> Array:

@@ -18,7 +18,7 @@ from proofcheck.proofs.tighten.rational import array, entries, from_float, matri
 from proofcheck.solvers.sdp import Array
 
 _CONVERGED = 1e-14
-_MOST_UNKNOWNS = 1_500
+_MOST_UNKNOWNS = 900
 _GUARD_BITS = 200
 
 
@@ -39,7 +39,7 @@ class Newton:
 
     def _polish(self, at: Estimate) -> None:
         """Levenberg–Marquardt steps, since solutions and multipliers are seldom unique."""
-        frame, previous = self.frame, np.inf
+        frame, previous, setbacks = self.frame, np.inf, 0
         for _ in range(12):
             gradients = frame.float_gradients(at.vectors, self.involved)
             values = (frame.float_values(at.vectors, at.scalars) - self.targets)[self.equations]
@@ -48,7 +48,8 @@ class Newton:
             if size < _CONVERGED or previous / 2 < size < 1e3 * _CONVERGED:
                 self.polished = at
                 return
-            if not size < min(10 * previous, 1.0):
+            setbacks += size > previous / 2
+            if setbacks > 2 or not size < 1:
                 return
             at, previous = self._moved(at, self._inverse(at, size**0.75)(residual)), size
 

@@ -35,7 +35,8 @@ class Face:
 class Path:
     """The iterates for signs[i]·form[i] ≥ 0. To `maximise` is to ask for the largest `bounded` at `quantity` = 1."""
 
-    def __init__(self, frame: Frame, signs: Array, maximise: bool = False) -> None:
+    def __init__(self, frame: Frame, signs: Array, maximise: bool = False, tilt: float = 0.0) -> None:
+        """A tilt adds a little of one square to `bounded`, which picks an extreme solution from among the best."""
         self.frame, self.signs, self.maximise = frame, signs, maximise
         self.rows = np.flatnonzero(signs)
         self.history: list[Iterate] = []
@@ -51,7 +52,7 @@ class Path:
         vectors = np.concatenate([slacks[dependent], np.zeros((2, count + 1))])
         if maximise:
             vectors[-2, count + QUANTITY] = 1
-            matrices[-1], vectors[-1] = -reduced[BOUNDED], -slacks[BOUNDED]
+            matrices[-1], vectors[-1] = -reduced[BOUNDED] - tilt, -slacks[BOUNDED]
         else:
             vectors[-2, count] = 1  # an equation of no consequence, so that there is one
         sides = np.zeros(len(vectors) - 1)

@@ -6,7 +6,6 @@ The constant 1 counts as one more positive unknown, so every form is homogeneous
 from copy import copy
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import chain
 
 from flint import fmpq
 
@@ -23,6 +22,7 @@ from proofcheck.proofs.trusted.polynomial import Monomial, Polynomial, as_fracti
 
 MOST_ROWS = 4_000
 MOST_VECTORS = 150
+_WORTH_TRYING = 0.65  # the share of the facts that are left
 _UNIT = rule.Multiplied(())
 
 
@@ -31,7 +31,6 @@ class Row:
     form: Form
     derivation: rule.Derivation | None  # None if the kernel sees that the form is 0
     strict: bool = False
-    distant: bool = False  # between two far-apart points of a function, which few proofs need
 
 
 class Program:
@@ -55,21 +54,20 @@ class Program:
             for function in proof.functions
             if function.smooth is None or rational_value(function.smooth) == rational_value(function.strongly_convex)
         }
-        distant = _distant_pairs(facts)
         for fact in facts:
             if fact.rule == "congruence":
                 self.congruences.append(fact)
             elif fact.rule not in ("lower", "upper") or fact.name in plain:  # or else interpolation implies them
                 try:
                     for condition in conjuncts(fact.condition):
-                        self.assume(condition, distant=(fact.name, *fact.about) in distant)
+                        self.assume(condition)
                 except OutOfScope as error:
                     raise OutOfScope(error.args[0], fact) from None
-            if len(self.rows) > MOST_ROWS or self.reader.width > MOST_VECTORS:
+            if len(self.rows) > MOST_ROWS or len(self.reader.units) > MOST_VECTORS:
                 limit = f"{MOST_VECTORS} vectors and gradients, or {MOST_ROWS:,} inequalities"
                 raise OutOfScope(f"the step has more than {limit}, which is the limit. Use fewer rounds.")
 
-    def assume(self, condition: Node, distant: bool = False) -> None:
+    def assume(self, condition: Node) -> None:
         """A `!=` gives no row unless it is between vectors. Only the witness checker looks at it."""
         if not isinstance(condition, Compare):
             raise OutOfScope("it has an `or`. Treat each case in a file of its own.")
@@ -81,7 +79,7 @@ class Program:
                 self.add(Row(Polynomial.monomial(difference, difference), rule.Given(condition), True))
         elif condition.relation != "!=":
             polynomial, derivation = self.signed(condition)
-            self.add(Row(self.form(polynomial), derivation, "=" not in condition.relation, distant))
+            self.add(Row(self.form(polynomial), derivation, "=" not in condition.relation))
             if condition.relation == "==":
                 self.add(Row(self.form(-polynomial), rule.Multiple(tree.const(-1), derivation)))
 
@@ -162,15 +160,23 @@ class Program:
         return tuple(sorted(lines))
 
 
-def _distant_pairs(facts: list[Fact]) -> set[tuple[object, ...]]:
-    """Two points are near if one comes right after the other, or if one is the last to be mentioned."""
-    pairs = [(fact.name, *fact.about) for fact in facts if fact.rule == "lower"]
-    order: dict[object, dict[object, int]] = {}
-    for name, point in chain.from_iterable(((name, x), (name, y)) for name, x, y in pairs):
-        points = order.setdefault(name, {})
-        points.setdefault(point, len(points))
-    return {
-        (name, x, y)
-        for name, x, y in pairs
-        if abs(order[name][x] - order[name][y]) > 1 and max(order[name][x], order[name][y]) < len(order[name]) - 1
-    }
+def between_neighbours(sequent: Sequent) -> Sequent | None:
+    """With a function's facts only between consecutive points, and with the points that the claim subtracts, as in
+    f(x) - f(best). Most proofs need no more. None if that leaves out few."""
+    claimed = [node.operand for node in tree.walk(sequent.claim) if isinstance(node, tree.Negation)]
+    defined = set(tree.walk(*(node for node in tree.walk(sequent.claim) if isinstance(node, tree.Abbreviation))))
+    anchors = {node.point if isinstance(node, tree.Value) else node for node in claimed if node not in defined}
+    order: dict[str, dict[Node, int]] = {}
+    for fact in sequent.facts:
+        if fact.rule == "lower" and fact.about[0] not in anchors:
+            points = order.setdefault(fact.name, {})
+            points.setdefault(fact.about[0], len(points))
+
+    def is_near(fact: Fact) -> bool:
+        if fact.kind != "function" or not fact.about or not anchors.isdisjoint(fact.about):
+            return True
+        points = order[fact.name]
+        return abs(points[fact.about[0]] - points[fact.about[1]]) in (1, len(points) - 1)
+
+    near = tuple(filter(is_near, sequent.facts))
+    return Sequent(near, sequent.claim) if len(near) <= _WORTH_TRYING * len(sequent.facts) else None

@@ -1,6 +1,7 @@
 """Exact linear algebra, on NumPy arrays of FLINT rationals, and the passage to and from floats."""
 
 from collections.abc import Iterable
+from functools import cache
 from math import frexp, isqrt
 from typing import Any
 
@@ -38,13 +39,16 @@ def times(left: Array, right: Array) -> Array:
 
 
 def floats(exact: Array) -> Array:
-    return np.array([int(x.p) / int(x.q) if x else 0.0 for x in exact.ravel().tolist()]).reshape(exact.shape)
+    approximate, nonzero = np.zeros(exact.shape), exact.astype(bool)
+    approximate[nonzero] = exact[nonzero]
+    return approximate
 
 
 def from_float(value: float) -> fmpq:
     return fmpq(*value.as_integer_ratio())
 
 
+@cache
 def power_of_two(exponent: int) -> fmpq:
     return fmpq(1 << exponent) if exponent >= 0 else fmpq(1, 1 << -exponent)
 
@@ -54,6 +58,11 @@ def rounded(values: Array, bits: int, sizes: Array | float) -> Array:
     exponents = np.broadcast_to(np.frexp(sizes)[1] - bits, values.shape)
     pairs = zip(np.rint(np.ldexp(values, -exponents)).ravel().tolist(), exponents.ravel().tolist(), strict=True)
     return array((int(whole) * power_of_two(exponent) for whole, exponent in pairs), *values.shape)
+
+
+def has_signs(values: Array, signs: Array) -> bool:
+    """Each value is 0 or has its sign, and a sign of 0 allows any."""
+    return bool((values[signs > 0] >= ZERO).all() and (values[signs < 0] <= ZERO).all())
 
 
 def exponent_of(size: float) -> int:
@@ -91,18 +100,21 @@ def leading_columns(approximate: Array, tolerance: float = 1e-13) -> Array:
 
 def squares(symmetric: Array) -> list[tuple[fmpq, Array]] | None:
     """Positive weights d and vectors v whose d·v·vᵀ add up to the matrix, or None if it is not semidefinite."""
-    rest, found = symmetric.copy(), []
-    for k, row in enumerate(rest):
-        support = np.flatnonzero(row[k:]) + k
-        if not len(support):
-            continue
-        if row[k] <= 0:
+    rest, nonzero, found = symmetric.copy(), symmetric.astype(bool), []
+    while nonzero.any():
+        counts = nonzero.sum(axis=1)
+        k = np.where(counts, counts, len(counts) + 1).argmin()  # the sparsest row keeps the others sparse
+        weight, support = rest[k, k], np.flatnonzero(nonzero[k])
+        if weight <= ZERO:
             return None
-        vector = zeros(len(row))
-        vector[support] = row[support] / row[k]
-        found.append((row[k], vector))
-        for at, i in enumerate(support[1:], 1):
-            rest[i, support[at:]] -= vector[support[at:]] * row[i]
+        vector = zeros(len(rest))
+        vector[support] = rest[k, support] / weight
+        found.append((weight, vector))
+        support = support[support != k]
+        rows, columns = support[np.array(np.nonzero(support[:, None] <= support))]
+        rest[rows, columns] = rest[columns, rows] = changed = rest[rows, columns] - vector[rows] * rest[k, columns]
+        nonzero[rows, columns] = nonzero[columns, rows] = changed.astype(bool)
+        nonzero[k] = nonzero[:, k] = False
     return found
 
 

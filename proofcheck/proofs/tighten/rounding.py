@@ -14,7 +14,6 @@ from proofcheck.solvers.sdp import Array
 
 COARSE_TO_FINE = (3, 8, 20, 50)  # bits; the first that works gives the shortest numbers
 _ROUNDING_NOISE = 1e-15
-_Parts = tuple[Array, Array, Array]  # of a point: vectors, weights and scalars
 
 
 @dataclass(frozen=True)
@@ -37,38 +36,60 @@ class Combination:
 
 
 def points(
-    frame: Frame, span: Array, near: Estimate, tight: Array, signs: Array, precisions: Sequence[int] = COARSE_TO_FINE
+    frame: Frame,
+    span: Array,
+    near: Estimate,
+    tight: Array,
+    signs: Array,
+    precisions: Sequence[int] = COARSE_TO_FINE,
+    only_rational: bool = False,
 ) -> Iterator[Point]:
-    """Points with their vectors in the span, and the tight forms zero."""
+    """Points with their vectors in the span, and the tight forms zero. Weights that are not squares cost dimensions."""
     inside = np.linalg.lstsq(floats(span), near.vectors)[0]
     factor = np.linalg.qr(inside.T, mode="r").T
     if factor.shape != (span.shape[1],) * 2 or not factor.diagonal().all():
         return
     scale = abs(factor[0, 0]) if factor.size else 1.0
     factor = factor * np.sign(factor.diagonal()) / scale
-    for bits in precisions:
+
+    def candidates(bits: int) -> Iterator[Point | None]:
         scalars = rounded(near.scalars / scale**2, bits, 1.0)
-        found = _with_rounded_factor(frame, times(span, rounded(factor, bits, factor.diagonal())), scalars, tight)
-        found = found or _with_rounded_gram(frame, span, factor @ factor.T, scalars, tight, bits)
-        if found:
-            vectors, weights, scalars = found
-            placed = frame.placed(vectors)
-            values = frame.values(placed * weights, placed, scalars)
-            if all(value * sign >= 0 for value, sign in zip(values.tolist(), signs.tolist(), strict=True)):
-                yield Point(vectors, weights, scalars, values)
+        solved = _inner_matrix(frame, span, factor @ factor.T, scalars, tight, bits) if len(factor) > 1 else None
+        if solved and (unit := solved[0][0, 0]):
+            lengths = array(rational.square_root(x / unit) for x in solved[0].diagonal())
+            if lengths.all():  # often the angles do not matter, and all fits on a line
+                yield _with_vectors(frame, times(span, lengths[:, None]), solved[1] / unit, tight)
+        yield _with_vectors(frame, times(span, rounded(factor, bits, factor.diagonal())), scalars, tight)
+        if solved and not only_rational and (squares := rational.squares(solved[0])) is not None:
+            columns = array((x for _, column in squares for x in column), len(squares), len(factor))
+            yield _point(frame, times(span, columns.T), array(weight for weight, _ in squares), solved[1])
+
+    for bits in precisions:
+        yield from (point for point in candidates(bits) if point and rational.has_signs(point.values, signs))
 
 
-def _with_rounded_factor(frame: Frame, vectors: Array, scalars: Array, tight: Array) -> _Parts | None:
-    """The best case, since the vectors are rational: the scalars alone can make the tight forms zero."""
+def _point(frame: Frame, vectors: Array, weights: Array, scalars: Array) -> Point:
     placed = frame.placed(vectors)
-    residual = frame.values(placed, placed, scalars, tight)[tight]
-    change = _correction(residual, frame.linear[tight], lambda chosen: frame.exact_linear()[tight][:, chosen])
-    return None if change is None else (vectors, array([fmpq(1)] * vectors.shape[1]), scalars + change)
+    return Point(vectors, weights, scalars, frame.values(placed * weights, placed, scalars))
 
 
-def _with_rounded_gram(
+def _with_vectors(frame: Frame, vectors: Array, scalars: Array, tight: Array) -> Point | None:
+    """If the scalars alone can make the tight forms zero."""
+    ones, approximate = array([fmpq(1)] * vectors.shape[1]), frame.float_values(floats(vectors), floats(scalars))
+    nearest = np.linalg.lstsq(frame.linear[tight], approximate[tight])[0]
+    if abs(frame.linear[tight] @ nearest - approximate[tight]).max(initial=0.0) > 1e-6:
+        return None
+    point, linear = _point(frame, vectors, ones, scalars), frame.exact_linear()
+    change = _correction(point.values[tight], frame.linear[tight], lambda chosen: linear[tight][:, chosen])
+    if change is None:
+        return None
+    return Point(vectors, ones, scalars + change, point.values + frame.linear_values(change))
+
+
+def _inner_matrix(
     frame: Frame, span: Array, gram: Array, scalars: Array, tight: Array, bits: int
-) -> _Parts | None:
+) -> tuple[Array, Array] | None:
+    """An X near `gram`, and scalars, that make the tight forms zero at G = span·X·spanᵀ."""
     lengths, upper = np.sqrt(gram.diagonal()), np.triu_indices(len(gram))
     inner, placed, approximate = rounded(gram, bits, np.outer(lengths, lengths)), frame.placed(span), floats(span)
     residual = frame.values(times(placed, inner), placed, scalars, tight)[tight]
@@ -78,10 +99,7 @@ def _with_rounded_gram(
         return None
     inner[upper] += change[len(scalars) :]
     inner.T[upper] = inner[upper]
-    if (squares := rational.squares(inner)) is None:
-        return None
-    columns = array((x for _, column in squares for x in column), len(squares), len(inner))
-    return times(span, columns.T), array(weight for weight, _ in squares), scalars + change[: len(scalars)]
+    return inner, scalars + change[: len(scalars)]
 
 
 def _inner_columns(frame: Frame, placed: Array, tight: Array) -> Callable[[Array], Array]:
@@ -134,8 +152,8 @@ def combination(
         if change is None:
             return None
         multipliers[free] += change
-        has_signs = all(x * sign >= 0 for x, sign in zip(multipliers.tolist(), signs.tolist(), strict=True))
-        if has_signs and _looks_semidefinite(frame, multipliers) and (found := completed(frame, multipliers)):
+        is_promising = rational.has_signs(multipliers, signs) and _looks_semidefinite(frame, multipliers)
+        if is_promising and (found := completed(frame, multipliers)):
             return found
     return None
 

@@ -12,6 +12,7 @@ from proofcheck.language import tree
 from proofcheck.language.number import Number
 from proofcheck.proofs.certificate import Certificate
 from proofcheck.proofs.results import Counterexample
+from proofcheck.proofs.sequent import Sequent
 from proofcheck.proofs.tighten import best, evidence, rational
 from proofcheck.proofs.tighten.best import Attained, Bounded
 from proofcheck.proofs.tighten.claims import OpenClaim
@@ -20,7 +21,7 @@ from proofcheck.proofs.tighten.families import Family, family, unbounded_familie
 from proofcheck.proofs.tighten.forms import Form, OutOfScope
 from proofcheck.proofs.tighten.frame import Frame
 from proofcheck.proofs.tighten.path import BOUNDED, QUANTITY, Estimate, Path
-from proofcheck.proofs.tighten.program import Program
+from proofcheck.proofs.tighten.program import Program, between_neighbours
 from proofcheck.proofs.tighten.result import Constant, Status
 from proofcheck.proofs.tighten.rounding import Point, completed
 from proofcheck.proofs.tighten.vanishing import reduced_frame, smaller_frame
@@ -28,8 +29,7 @@ from proofcheck.proofs.trusted.polynomial import Polynomial, as_fraction
 
 TOLERANCE = Fraction(1, 10**9)
 _SHOWN_RATIO = 10**6  # how far the member of an unbounded family that is shown must go
-_PATIENCE = 20
-_RELATIVE_GAPS = (1e-8, 0.0)
+_RELATIVE_GAPS = (1e-7, 0.0)
 
 
 @dataclass(frozen=True)
@@ -39,14 +39,21 @@ class _Refuted:
     is_limit: bool = False  # the worst case is one of a family that tends to the ratio
 
 
-class Search:
+def best_value(claim: OpenClaim) -> Constant:
+    """Its status is "vacuous" if there seems to be no point with a positive quantity; that is left to be shown."""
+    near = between_neighbours(claim.sequent)
+    return (near and _Search(claim, near).at_first_try()) or _Search(claim, claim.sequent).run()
+
+
+class _Search:
     """Its ratios are values of the constant or, for a bound between norms, of its square."""
 
-    def __init__(self, claim: OpenClaim) -> None:
+    def __init__(self, claim: OpenClaim, sequent: Sequent) -> None:
+        """The sequent is the claim's, or has some of its facts."""
         self.claim, self.program = claim, Program()
         self.forms, self.is_squared = self._quantity_and_bounded()
-        self.program.assume_all(claim.proof, claim.sequent)
-        if claim.sequent.goals != (claim.claim,):
+        self.program.assume_all(claim.proof, sequent)
+        if sequent.goals != (claim.claim,):
             raise OutOfScope("it may be undefined. Multiply out its denominators, and square its roots.")
         self.refuted: _Refuted | None = None
         self.bounded: Bounded | None = None
@@ -68,15 +75,17 @@ class Search:
             bounded, quantity = reader.product(bounded, bounded), reader.product(quantity, quantity)
         return (-program.form(-quantity), program.form(bounded)), is_squared
 
+    def at_first_try(self) -> Constant | None:
+        """The constant, if one face settles it."""
+        if path := best.balanced_path(reduced_frame(self.program, self.forms)):
+            self._seek_on_face(path, _RELATIVE_GAPS[:1])
+        return self._result() if self._is_settled else None
+
     def run(self) -> Constant:
-        frame = reduced_frame(self.program, self.forms)
-        if path := best.near_path(frame):
-            self._seek_on_face(path)
-        if not self._is_settled:
-            frame, path = self._seek(frame, 1)
-            others = best.other_frames(frame, path)
-            while not self._is_answered and (other := next(others, None)):
-                self._seek(other, _PATIENCE)
+        frame, path = self._seek(reduced_frame(self.program, self.forms), best.PATIENCE)
+        others = best.other_frames(frame, path)
+        while not self._is_answered and (other := next(others, None)):
+            self._seek(other, 6 * best.PATIENCE)
         return self._result()
 
     @property
@@ -119,10 +128,10 @@ class Search:
             self._refuse_negative_quantity(frame)
         return frame, path
 
-    def _seek_on_face(self, path: Path) -> list[Estimate]:
+    def _seek_on_face(self, path: Path, gaps: tuple[float, ...] = _RELATIVE_GAPS) -> list[Estimate]:
         """Returns the best estimates of the optimum, for enclosing it."""
         optima: list[Estimate] = []
-        for gap in _RELATIVE_GAPS:
+        for gap in gaps:
             path.reach(gap)
             limit = Limit(path)
             for bounded, attained in best.exact_bounds(limit):
@@ -224,7 +233,7 @@ class Search:
 
     def _result(self) -> Constant:
         refuted, bounded = self.refuted, self.bounded
-        found = Constant("undecided")
+        found = Constant("vacuous" if self.has_no_ratio else "undecided")
         if refuted:
             found = replace(found, worst_case=refuted.worst_case, is_attained=not refuted.is_limit)
             if refuted.ratio is None:
