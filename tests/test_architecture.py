@@ -22,7 +22,7 @@ def test_a_folder_imports_only_from_those_before_it():
     for rank, layer in enumerate(LAYERS):
         for path in (ROOT / layer).rglob("*.py"):
             own = {name.split(".")[1] for name in imports(path) if name.startswith("proofcheck.")}
-            assert own <= set(LAYERS[: rank + 1]), path
+            assert own <= {*LAYERS[: rank + 1], "__version__"}, path
 
 
 def test_the_checkers_import_no_solver_and_no_finder():

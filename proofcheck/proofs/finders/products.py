@@ -6,6 +6,10 @@ from itertools import chain, combinations_with_replacement, groupby, product
 from math import comb, prod
 from typing import NamedTuple
 
+from flint import fmpq
+
+from proofcheck.language.notation import plain
+from proofcheck.language.tree import Node
 from proofcheck.proofs.certificate import Orthogonal
 from proofcheck.proofs.finders.pool import Pool
 from proofcheck.proofs.finders.rows import Row, added
@@ -124,16 +128,18 @@ class Products:
 
     def contradiction(self, columns: Sequence[Column], deadline: Deadline) -> Row | None:
         """A sum of the columns that reads 0 > 0, with small whole weights."""
-        costs = [1 + len(column.factors) for column in columns]
-        polynomials, strict = [column.polynomial for column in columns], [column.is_strict for column in columns]
-        weights = cancelling_weights(polynomials, strict, costs, deadline.seconds)
-        if weights is None:
+        chosen = _cancelling(columns, deadline)
+        if chosen is None:
             return None
-        weights = {index: weight for index, weight in weights.items() if columns[index].factors}
-        unit = content(weights.values())
-        return added(self._terms([(weight / unit, columns[index]) for index, weight in weights.items()]))
+        for source in reversed(_sources(chosen)):  # a solution can lean on a hypothesis that it has no need of
+            if source in (used := _sources(chosen)):
+                others = set(used) - {source}
+                fewer = [column for column in columns if all(row.sources <= others for row in column.factors)]
+                chosen = _cancelling(fewer, deadline) or chosen
+        unit = content(weight for weight, _ in chosen)
+        return added(self._terms([(weight / unit, column) for weight, column in chosen]))
 
-    def _terms(self, chosen: Sequence[tuple[int, Column]]) -> Iterator[tuple[int, Row]]:
+    def _terms(self, chosen: Sequence[tuple[fmpq, Column]]) -> Iterator[tuple[fmpq | int, Row]]:
         multiples: dict[object, list[tuple[Polynomial, Row]]] = {}
         for weight, column in chosen:
             if column.multiplier is None:
@@ -144,6 +150,19 @@ class Products:
                 multiples.setdefault(source, []).append((column.multiplier.scaled(weight), row))
         for group in multiples.values():
             yield 1, self.pool.make.merged_multiples(group)
+
+
+def _cancelling(columns: Sequence[Column], deadline: Deadline) -> list[tuple[fmpq, Column]] | None:
+    costs = [1 + len(column.factors) for column in columns]
+    polynomials, strict = [column.polynomial for column in columns], [column.is_strict for column in columns]
+    weights = cancelling_weights(polynomials, strict, costs, deadline.seconds)
+    return [(weight, columns[i]) for i, weight in weights.items() if columns[i].factors] if weights else None
+
+
+def _sources(chosen: list[tuple[fmpq, Column]]) -> list[Node]:
+    """The conditions that the columns rest on, in an order that does not depend on hashes."""
+    rows = (row for _, column in chosen for row in column.factors)
+    return list(dict.fromkeys(source for row in rows for source in sorted(row.sources, key=plain)))
 
 
 def divided(monomial: Monomial, divisor: Monomial) -> Monomial | None:

@@ -26,6 +26,10 @@ class Row:
     focus: bool = False  # comes from what is being refuted
 
     @cached_property
+    def sources(self) -> set[Node]:
+        return rule.relied_on(self.derivation)
+
+    @cached_property
     def shape(self) -> frozenset[object]:
         return shape(self.polynomial)
 
