@@ -9,6 +9,7 @@ from proofcheck.proofs.tighten.frame import Frame
 from proofcheck.solvers.sdp import Array, Iterate, central_path
 
 QUANTITY, BOUNDED = -2, -1  # in `bounded <= c*quantity`, which are a frame's last two forms
+_NOISE = 1e-14
 _LOOK_BACK = 1e3  # in mu
 _CLEAR = 0.2  # in powers of mu: what falls more slowly is taken to stay positive
 
@@ -41,8 +42,13 @@ class Path:
         self.rows = np.flatnonzero(signs)
         self.history: list[Iterate] = []
         count, size = len(frame.forms), len(frame.basis)
-        pivots = frame.quadratic[frame.pivots] * abs(signs[frame.pivots, None, None])
-        reduced = frame.quadratic - (frame.linear @ pivots.reshape(len(pivots), size**2)).reshape(count, size, size)
+        quadratic = frame.quadratic.reshape(count, size**2)
+        pivots = quadratic[frame.pivots] * abs(signs[frame.pivots, None])
+        reduced = quadratic - frame.linear @ pivots  # what is left once the pivots' slacks stand in for the scalars
+        sizes = abs(reduced).max(axis=1, initial=0.0)
+        is_noise = sizes < _NOISE * (abs(frame.linear) @ abs(pivots).max(axis=1, initial=0.0))
+        reduced[is_noise] = sizes[is_noise] = 0
+        reduced = reduced.reshape(count, size, size)
         slacks = np.zeros((count, count + 1))
         slacks[:, frame.pivots] = frame.linear * signs[frame.pivots]
         slacks[self.rows, self.rows] -= signs[self.rows]
@@ -57,10 +63,9 @@ class Path:
             vectors[-2, count] = 1  # an equation of no consequence, so that there is one
         sides = np.zeros(len(vectors) - 1)
         sides[-1] = 1
-        likely = np.ldexp([frame.sizes.forms.get(i, inf) for i in range(count + 1)], -np.append(frame.exponents, 0))
-        likely[len(frame.rows) :] = 1.0
         columns = self.rows if maximise else [*self.rows, count]
-        self._iterates = central_path(matrices, vectors[:, columns], sides, np.clip(30 * likely[columns], 1e-12, 1.0))
+        start = _slack_sizes(vectors[:-2], sizes[dependent])[columns]
+        self._iterates = central_path(matrices, vectors[:, columns], sides, start)
 
     @property
     def value(self) -> float:
@@ -113,3 +118,10 @@ class Path:
         kept = Estimate(vectors[:, ratios**2 > fall**_CLEAR], estimate.scalars, estimate.multipliers * needed)
         span = vectors[:, ratios**2 > fall ** (1 - _CLEAR)]
         return Face(kept, tight, needed, span / np.linalg.norm(span, axis=0))
+
+
+def _slack_sizes(equations: Array, sizes: Array) -> Array:
+    """Slacks that add up to something small are small, as between two points that are close."""
+    is_sum = (sizes > 0) & ((equations <= 0).all(axis=1) | (equations >= 0).all(axis=1))
+    shares = (abs(equations[is_sum]) / sizes[is_sum, None]).max(axis=0, initial=0.0)
+    return np.asarray(np.where(shares > 30, 30 / np.maximum(shares, 1.0), 1.0))
