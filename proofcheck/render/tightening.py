@@ -26,6 +26,7 @@ def tightening_json(found: Constant, proof: Proof, scalar: Name) -> dict[str, An
         "scalar": scalar.name,
         "step": proof.steps[-1].name,
         "closed_form": found.closed_form and plain(found.closed_form),
+        "attained": found.worst_case and found.is_attained,
         "worst_case": found.worst_case and counterexample_json(found.worst_case, proof),
         "message": " ".join([_plain_words(_answer(found, scalar)), *found.remarks]),
     }
@@ -37,12 +38,14 @@ def tightening_blocks(found: Constant, proof: Proof, scalar: Name) -> Document:
     if found.certificate:
         at = ["It holds at ", *_equals(scalar, found.upper)] if found.upper else ["Why"]
         blocks += [Heading(at, 2), *certificate_blocks(found.certificate)]
-    if found.worst_case and found.lower:
-        blocks.append(Heading(["It fails under ", *_equals(scalar, found.lower)], 2))
-        blocks += _worst_case(found.worst_case, "Every hypothesis holds, and the claim has no room left")
-    elif found.worst_case:
-        blocks.append(Heading("One of a family of counterexamples", 2))
-        blocks += _worst_case(found.worst_case, "Every hypothesis holds, and the claim fails even at a million")
+    if found.worst_case:
+        where = ["under ", *_equals(scalar, found.lower)] if found.lower else ["at every value"]
+        blocks.append(Heading(["It fails ", *where], 2))
+        blocks += (
+            [] if found.is_attained else [Paragraph("No one point shows that. This one is of a family that does.")]
+        )
+        there = "at a million" if not found.lower else "at that value" if found.is_attained else "just under that value"
+        blocks += _worst_case(found.worst_case, f"Every hypothesis holds, and {there} the claim has no room")
     answer = Paragraph(_answer(found, scalar))
     return [*blocks, Heading(f"Answer: {found.status}", 2), answer, *map(Paragraph, found.remarks)]
 
@@ -66,7 +69,7 @@ def _answer(found: Constant, scalar: Name) -> Words:
     doubts = [" That stands only if ", *listed(map(Code, found.blamed)), " can be proved."] if found.blamed else []
     lower, upper = found.lower, found.upper
     if upper and lower == upper:
-        about = [] if _is_whole(upper) else [f", about {_decimal(upper, 6)}"]
+        about = [] if Decimal(short := _decimal(upper, 6)) == _constant(upper).value else [f", about {short}"]
         return ["The smallest value is exactly ", Compare("==", scalar, _constant(upper)), *about, ".", *doubts]
     if lower and upper:
         exactly = [" It is ", found.closed_form, "."] if found.closed_form else []
@@ -82,10 +85,6 @@ def _answer(found: Constant, scalar: Name) -> Words:
 def _constant(number: Number) -> Const:
     assert isinstance(number.tree, Const)
     return number.tree
-
-
-def _is_whole(number: Number) -> bool:
-    return _constant(number).value.denominator == 1
 
 
 def _decimal(number: Number, digits: int) -> str:

@@ -52,7 +52,7 @@ def balanced_path(frame: Frame, patience: int = PATIENCE) -> Path | None:
     """
     first, overshoots = None, 0
     for resizes in range(_MOST_RESIZES):
-        if len(frame.forms) + BOUNDED in frame.pivots or len(frame.forms) + QUANTITY in frame.pivots:
+        if frame.is_zero[QUANTITY] or max(frame.pivots, default=-1) >= len(frame.rows):  # a scalar that nothing bounds
             return None
         path = Path(frame, row_signs(frame, 1, 0), maximise=True)
         is_visible = path.reach(0.05, 1e-11) and path.gap <= 0.05 * abs(path.value)
@@ -63,7 +63,7 @@ def balanced_path(frame: Frame, patience: int = PATIENCE) -> Path | None:
         if is_visible and (_is_balanced(sizes) or (resizes and _is_balanced(sizes[:1]))):
             return path
         if not is_visible and path.gap < 1e-6:
-            if not frame.quadratic[BOUNDED].any() and not frame.linear[BOUNDED].any():
+            if frame.is_zero[BOUNDED]:
                 return path
             if resizes == 1 and _is_zero(first):
                 return first

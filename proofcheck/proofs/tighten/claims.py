@@ -9,11 +9,11 @@ from functools import cached_property
 from proofcheck.language import tree
 from proofcheck.language.errors import EngineError
 from proofcheck.language.proof import Proof
-from proofcheck.language.tree import TRUE, Abbreviation, Compare, Name, Node, Sort
+from proofcheck.language.tree import Abbreviation, Compare, Name, Node, Sort
 from proofcheck.proofs.certificate import Certificate, Refutation, trimmed
 from proofcheck.proofs.counterexample import counterexample
 from proofcheck.proofs.results import Counterexample
-from proofcheck.proofs.sequent import Sequent
+from proofcheck.proofs.sequent import Fact, Sequent
 from proofcheck.proofs.tighten.forms import OutOfScope
 from proofcheck.proofs.trusted.facts import make_sequent, names_of, standing_facts
 from proofcheck.proofs.trusted.kernel import Rejected, check_certificate
@@ -26,18 +26,24 @@ class OpenClaim:
 
     proof: Proof
     premises: Mapping[str, Node]
-    claim: Node
+    claim: Compare
     scalar: Name
+
+    @staticmethod
+    def of(proof: Proof, premises: Mapping[str, Node], claim: Node, scalar: Name) -> "OpenClaim":
+        """The scalar's own condition, such as `> 0`, is set aside."""
+        if not isinstance(claim, Compare) or claim.relation not in ("<=", ">="):
+            raise OutOfScope(f"it must be one comparison with <= or >=. Write it as `... <= {scalar.name}*(...)`.")
+        others = tuple(declared for declared in proof.scalars if declared.node is not scalar)
+        return OpenClaim(replace(proof, scalars=others), premises, claim, scalar)
 
     def __post_init__(self) -> None:
         name, claim = self.scalar.name, self.claim
-        for fact in standing_facts(self.proof):
+        for fact in (*(Fact("premise", *item) for item in self.premises.items()), *standing_facts(self.proof)):
             if self.scalar in names_of(fact.condition):
                 raise OutOfScope(f"it has `{name}`, which may occur only in the last claim. Use another name.", fact)
         if claim not in self._degrees:
             raise OutOfScope(f"`{name}` does not occur in it. Write it as `... <= {name}*(...)`.")
-        if not isinstance(claim, Compare) or claim.relation not in ("<=", ">=") or claim.left.sort is Sort.VECTOR:
-            raise OutOfScope(f"it must be one comparison that is not strict. Write it as `... <= {name}*(...)`.")
         if self._degrees[claim] != 1:
             mend = f"Write it as `... <= {name}*(...)`, and let `{name}` stand for the whole factor."
             raise OutOfScope(f"`{name}` is not a plain factor in it. {mend}")
@@ -70,10 +76,6 @@ class OpenClaim:
         assert isinstance(claim, Compare)
         return claim
 
-    def margin(self, value: Fraction) -> Node:
-        claim = self.at(value)
-        return tree.minus(claim.right, claim.left) if claim.relation == "<=" else tree.minus(claim.left, claim.right)
-
     def proved_at(self, value: Fraction, refutation: Refutation) -> Certificate:
         certificate = trimmed(Certificate(Sequent(self.sequent.facts, self.at(value)), (refutation,)))
         try:
@@ -88,22 +90,20 @@ class OpenClaim:
         The checker confirms that the margin is at most 0 at the value, and that 1 lower it is negative and no larger.
         Being affine, it is then negative all the way down.
         """
-        claim = self.at(value)
+        claim, lower = self.at(value), self.at(value - 1)
         strict = Compare(claim.relation[0], claim.left, claim.right)
-        escapes = tree.Or((strict, self.at(value - 1), Compare(">", self.margin(value - 1), self.margin(value))))
-        scalars = tuple(scalar for scalar in self.proof.scalars if scalar.node is not self.scalar)
+        escapes = tree.Or((strict, lower, Compare(">", _margin(lower), _margin(claim))))
         with suppress(EngineError):
-            found = counterexample(replace(self.proof, scalars=scalars), self.premises, escapes, witness)
+            found = counterexample(self.proof, self.premises, escapes, witness)
             return found.broken and replace(found, broken=found.broken.children[0])
         return None
 
     @property
     def holds_at_every_value(self) -> Node:
         """A condition that says so."""
-        zero, one = Fraction(0), Fraction(1)
-        return tree.And((self.at(zero), Compare("==", self.margin(zero), self.margin(one))))
+        zero, one = self.at(Fraction(0)), self.at(Fraction(1))
+        return tree.And((zero, Compare("==", _margin(zero), _margin(one))))
 
 
-def freed(proof: Proof, scalar: Name) -> Proof:
-    """Without the scalar's own condition, such as `> 0`."""
-    return replace(proof, scalars=tuple(replace(s, condition=TRUE) if s.node is scalar else s for s in proof.scalars))
+def _margin(claim: Compare) -> Node:
+    return tree.minus(claim.right, claim.left) if claim.relation == "<=" else tree.minus(claim.left, claim.right)

@@ -14,13 +14,12 @@ from proofcheck.proofs.tighten.rounding import COARSE_TO_FINE, Combination, Poin
 from proofcheck.solvers.sdp import Array
 
 _MOST_BITS = 40_000
-_MANY_DIMENSIONS = 5
 _GAPS = (1e-8, 0.0)  # at which to try to read the face
 
 
 def row_signs(frame: Frame, *extra: int) -> Array:
     """Every row is nonnegative, and the extra forms have these signs. A sign of 0 leaves a form out."""
-    signs = (frame.quadratic.any(axis=(1, 2)) | frame.linear.any(axis=1)).astype(int)
+    signs = (~frame.is_zero).astype(int)
     signs[: len(frame.rows)] |= np.array([row.strict for row in frame.rows], int)
     signs[len(frame.rows) :] = extra
     return np.asarray(signs)
@@ -64,8 +63,8 @@ class Limit:
     def points(self, span: Array) -> Iterator[Point]:
         """Those in few dimensions first."""
         arguments = self.frame, span, self.face.estimate, self.face.tight, self.signs
-        if self.maximise and span.shape[1] >= _MANY_DIMENSIONS:
-            yield from points(*arguments, COARSE_TO_FINE[1:2], only_rational=True)
+        if self.maximise and span.shape[1] > 1:
+            yield from points(*arguments, COARSE_TO_FINE[:2], only_rational=True)
             if corner := self._corner():
                 yield from solutions(corner)
         yield from points(*arguments)
@@ -76,7 +75,7 @@ class Limit:
         tilted = Path(self.frame, self.path.signs, True, 1e-3 * abs(self.path.value) / (estimate.vectors**2).sum())
         tilted.reach(1e-11)
         face = tilted.face() if tilted.history else self.face
-        if face.estimate.vectors.shape[1] > 2:
+        if face.estimate.vectors.shape[1] >= min(3, estimate.vectors.shape[1]):
             return None
         start = replace(face.estimate, multipliers=estimate.multipliers)
         return Limit(self.path, replace(self.face, estimate=start, tight=face.tight | self.face.tight))

@@ -5,19 +5,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
+from flint import fmpq
+
 from proofcheck.language import tree
 from proofcheck.language.errors import InputError, Place
-from proofcheck.language.folding import truth_value
+from proofcheck.language.folding import rational_value, truth_value
 from proofcheck.language.notation import pretty
-from proofcheck.language.proof import Proof
-from proofcheck.language.tree import Name
+from proofcheck.language.proof import Function, Proof
+from proofcheck.language.tree import Name, Node
 from proofcheck.proofs.sequent import Fact
-from proofcheck.proofs.tighten.claims import OpenClaim, freed
+from proofcheck.proofs.tighten.claims import OpenClaim
 from proofcheck.proofs.tighten.forms import OutOfScope
+from proofcheck.proofs.tighten.rational import square_root
 from proofcheck.proofs.tighten.result import Constant
 from proofcheck.proofs.tighten.search import best_value
-from proofcheck.proofs.trusted.facts import names_of
-from proofcheck.proofs.trusted.polynomial import TooLarge
+from proofcheck.proofs.trusted.polynomial import TooLarge, as_fraction
 
 
 @contextmanager
@@ -32,16 +34,8 @@ def _without_collection() -> Iterator[None]:
 
 @_without_collection()
 def best_constant(proof: Proof, scalar: Name, seconds: float) -> Constant:
-    """Earlier steps that were proved add nothing to the assumptions, so only those in `using` count."""
-    *earlier, step = proof.steps
-    statements = proof.assumptions | {other.name: other.claim for other in earlier}
-    premises = {name: statements[name] for name in (proof.assumptions if step.using is None else step.using)}
     try:
-        for name, premise in premises.items():
-            if scalar in names_of(premise):
-                complaint = f"it has `{scalar.name}`, which may occur only in the last claim. Use another name."
-                raise OutOfScope(complaint, Fact("premise", name, premise))
-        claim = OpenClaim(freed(proof, scalar), premises, step.claim, scalar)
+        claim = OpenClaim.of(*_last_step(_with_exact_roots(proof)), scalar)
         found = best_value(claim)
     except OutOfScope as error:
         raise _refusal(proof, *error.args) from None
@@ -54,6 +48,41 @@ def best_constant(proof: Proof, scalar: Name, seconds: float) -> Constant:
     if found.status != "vacuous" and (doubts := _doubts(proof, seconds)):
         found = replace(found, status="conditional", blamed=doubts)
     return replace(found, remarks=_remarks(proof, scalar, found))
+
+
+def _last_step(proof: Proof) -> tuple[Proof, dict[str, Node], Node]:
+    """Earlier steps that were proved add nothing to the assumptions, so only those in `using` count."""
+    *earlier, step = proof.steps
+    statements = proof.assumptions | {other.name: other.claim for other in earlier}
+    names = proof.assumptions if step.using is None else step.using
+    return proof, {name: statements[name] for name in names}, step.claim
+
+
+def _with_exact_roots(proof: Proof) -> Proof:
+    """With 3 for sqrt(9), as in a momentum that is given by the condition number."""
+    constants = [c for function in proof.functions for c in (function.strongly_convex, function.smooth) if c]
+    conditions = [*proof.assumptions.values(), *(s.claim for s in proof.steps), *(s.condition for s in proof.scalars)]
+    done: dict[Node, Node] = {}
+    for node in tree.walk(*constants, *conditions):
+        new = node if done.keys().isdisjoint(node.children) else tree.with_children(node, lambda x: done.get(x, x))
+        if isinstance(new, tree.Call) and new.function == "sqrt" and (value := rational_value(new.arguments[0])):
+            root = square_root(fmpq(*value.as_integer_ratio()))
+            new = new if root is None else tree.Const(as_fraction(root))
+        if new is not node:
+            done[node] = new
+
+    def exact(node: Node) -> Node:
+        return done.get(node, node)
+
+    return replace(
+        proof,
+        scalars=tuple(replace(s, condition=exact(s.condition)) for s in proof.scalars),
+        functions=tuple(
+            Function(f.symbol, exact(f.strongly_convex), f.smooth and exact(f.smooth)) for f in proof.functions
+        ),
+        assumptions={name: exact(condition) for name, condition in proof.assumptions.items()},
+        steps=tuple(replace(step, claim=exact(step.claim)) for step in proof.steps),
+    )
 
 
 def _refusal(proof: Proof, complaint: str, fact: Fact | None = None) -> InputError:

@@ -1,7 +1,6 @@
 """A frame's exact solutions, written as the certificates and witnesses that the checkers read."""
 
 from collections.abc import Sequence
-from fractions import Fraction
 from math import isqrt
 
 import numpy as np
@@ -20,7 +19,7 @@ from proofcheck.proofs.trusted.witness import Exact, Witness
 from proofcheck.solvers.sdp import Array
 
 Term = tuple[fmpq, rule.Derivation]
-_SHORT = 10**4  # a root of a fraction this short reads better than more dimensions
+_SHORT = 10**12  # a root of a fraction this short reads better than more dimensions
 _FEW_FORMS = 40  # and with so few forms, the checker can afford roots
 
 
@@ -86,14 +85,16 @@ def witness(frame: Frame, point: Point) -> Witness | None:
     sides[len(frame.zero_basis) :] *= frame.stretch[:, None]
     atoms = rational.solve(frame.expansions[[*frame.zero_basis, *frame.basis]], sides)
     assert atoms is not None, "the basis is independent"
-    columns = [k for k, column in enumerate(atoms[list(reader.atoms.values())].T) if any(column)]
-    leading = next((x for k in columns for x in atoms[:, k] if x), fmpq(1))
-    unit = scalars.get(()) or (point.weights[columns[0]] * leading**2 if columns else fmpq(1))
+    shown, is_small = sorted(set(reader.atoms.values())), len(frame.forms) <= _FEW_FORMS
+    columns = [(weight, column) for weight, column in zip(point.weights, atoms[shown].T, strict=True) if any(column)]
+    unit = scalars.get(()) or (columns[0][0] * next(filter(None, columns[0][1])) ** 2 if columns else fmpq(1))
+    if is_small and any(rational.square_root(weight / unit) is None for weight, _ in columns):
+        columns = rational.squares(rational.times(atoms[shown] * point.weights, atoms[shown].T)) or []  # maybe fewer
     axes = []
-    for k in columns:
-        first = next(filter(None, atoms[:, k]))
-        roots = _roots(point.weights[k] * first**2 / unit, len(frame.forms) <= _FEW_FORMS)
-        axes += [[_exact(x * rational_part / first) * root for x in atoms[:, k]] for rational_part, root in roots]
+    for weight, column in columns:
+        first = next(filter(None, column))
+        for fraction, root in _roots(weight * first**2 / unit, is_small):
+            axes.append({at: _exact(x * fraction / first) * root for at, x in zip(shown, column, strict=True)})
     values: dict[Node, Exact] = {
         node: tuple(axis[position] for axis in axes) or (sympy.S.Zero,) for node, position in reader.atoms.items()
     }
@@ -103,8 +104,8 @@ def witness(frame: Frame, point: Point) -> Witness | None:
     return Witness(max(len(axes), 1), values)
 
 
-def _exact(value: fmpq | Fraction) -> Exact:
-    return sympy.Rational.from_coprime_ints(int(value.numerator), int(value.denominator))
+def _exact(value: fmpq) -> Exact:
+    return sympy.Rational.from_coprime_ints(int(value.p), int(value.q))
 
 
 def _roots(square: fmpq, may_be_irrational: bool) -> list[tuple[fmpq, Exact]]:
@@ -114,7 +115,7 @@ def _roots(square: fmpq, may_be_irrational: bool) -> list[tuple[fmpq, Exact]]:
     rest, wholes = int(square.p * square.q), []
     if may_be_irrational and rest < _SHORT:
         return [(fmpq(1, square.q), sympy.sqrt(rest))]
-    while rest >= _SHORT**3:
+    while rest >= _SHORT:
         wholes.append(isqrt(rest))
         rest -= wholes[-1] ** 2
     return [(fmpq(int(whole), square.q), sympy.S.One) for whole in (*wholes, *sum_of_four_squares(rest)) if whole]

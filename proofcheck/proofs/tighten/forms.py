@@ -204,7 +204,7 @@ class Reader:
 def _complaint(node: Node, verb: str) -> str:
     names = tree.names_in(node)
     if not names:
-        return f"it {verb} {pretty(node)}, which is not a rational number. Use a fraction close to it."
+        return f"it {verb} {pretty(node)}, which is not a fraction. Square both sides, or use a fraction close to it."
     return f"it {verb} {pretty(node)}. {advice(node)}"
 
 

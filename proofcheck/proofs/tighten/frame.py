@@ -43,6 +43,7 @@ class Frame:
         quadratic = self._quadratic(floats(weights))
         self._choose_scalars(abs(quadratic).max(axis=(1, 2), initial=0.0))
         self.quadratic = np.ldexp(quadratic, -self.exponents[:, None, None])
+        self.is_zero = ~(self.quadratic.any(axis=(1, 2)) | self.linear.any(axis=1))
         self.shrink = array(power_of_two(-exponent) for exponent in self.exponents.tolist())
         self.weights = weights * self.shrink[self.owners]
 

@@ -28,7 +28,7 @@ from proofcheck.proofs.tighten.vanishing import reduced_frame, smaller_frame
 from proofcheck.proofs.trusted.polynomial import Polynomial, as_fraction
 
 TOLERANCE = Fraction(1, 10**9)
-_SHOWN_RATIO = 10**6  # how far the member of an unbounded family that is shown must go
+_SHOWN_VALUE = 10**6  # how far the member of an unbounded family that is shown must go
 _RELATIVE_GAPS = (1e-7, 0.0)
 
 
@@ -51,7 +51,7 @@ class _Search:
     def __init__(self, claim: OpenClaim, sequent: Sequent) -> None:
         """The sequent is the claim's, or has some of its facts."""
         self.claim, self.program = claim, Program()
-        self.forms, self.is_squared = self._quantity_and_bounded()
+        self.forms, self.offset = self._quantity_and_bounded()
         self.program.assume_all(claim.proof, sequent)
         if sequent.goals != (claim.claim,):
             raise OutOfScope("it may be undefined. Multiply out its denominators, and square its roots.")
@@ -61,19 +61,20 @@ class _Search:
         self.seems_irrational = False  # a face was found beyond doubt, and no fractions on it
         self.has_no_ratio = False  # the hypotheses seem to leave no point with a positive quantity
 
-    def _quantity_and_bounded(self) -> tuple[tuple[Form, Form], bool]:
-        """Of `bounded <= c*quantity`, and whether they have been squared."""
-        program, reader = self.program, self.program.reader
-        at_zero = reader.scalar(self.claim.margin(Fraction(0)))
-        bounded, quantity = -at_zero, reader.scalar(self.claim.margin(Fraction(1))) - at_zero
-        is_squared = (
-            len(quantity) == 1
-            and program.is_lengths(Polynomial(bounded | quantity))
-            and min((*bounded.values(), *quantity.values())) > 0
-        )
-        if is_squared:
-            bounded, quantity = reader.product(bounded, bounded), reader.product(quantity, quantity)
-        return (-program.form(-quantity), program.form(bounded)), is_squared
+    def _quantity_and_bounded(self) -> tuple[tuple[Form, Form], fmpq | None]:
+        """Of `bounded <= c*quantity`. For ‖u‖ ≤ (c + offset)‖v‖ they are squared, and the offset is given too."""
+        program, reader, claim = self.program, self.program.reader, self.claim.claim
+        margin = reader.difference(*(claim.children if claim.relation == ">=" else claim.children[::-1]))
+        c = reader.unknowns.get(self.claim.scalar)
+        bounded = Polynomial({monomial: -x for monomial, x in margin.items() if c not in monomial})
+        quantity = Polynomial({tuple(k for k in m if k != c): x for m, x in margin.items() if c in m})
+        offset = None
+        if len(quantity) == 1 and program.is_lengths(Polynomial(bounded | quantity)):
+            ((length, weight),) = quantity.items()
+            shift = -bounded.get(length, rational.ZERO) / weight
+            if min((weight, *(rest := bounded + quantity.scaled(shift)).values())) > 0:
+                bounded, quantity, offset = reader.product(rest, rest), reader.product(quantity, quantity), shift
+        return (-program.form(-quantity), program.form(bounded)), offset
 
     def at_first_try(self) -> Constant | None:
         """The constant, if one face settles it."""
@@ -167,7 +168,7 @@ class _Search:
                 return
 
     def _seek_infinity(self, frame: Frame, inside: Point) -> None:
-        shown = fmpq(_SHOWN_RATIO) ** (1 + self.is_squared)
+        shown = fmpq(_SHOWN_VALUE) if self.offset is None else (_SHOWN_VALUE + self.offset) ** 2
         for found in unbounded_families(frame, inside):
             if found.ray.values[BOUNDED] and (single := self._checked(frame, found.ray, shown)):
                 self.refuted = _Refuted(None, single)
@@ -213,22 +214,23 @@ class _Search:
 
     def _constant(self, ratio: fmpq, direction: int) -> Fraction:
         """The constant that a ratio stands for, rounded in this direction if it is irrational."""
-        root = rational.square_root(max(ratio, rational.ZERO)) if self.is_squared else ratio
-        if root is None:
-            scale = 10**20 * int(ratio.q)
-            near = fmpq(isqrt(int(ratio * scale**2)), scale)
-            root = best.decimal(near * (1 + fmpq(direction, 10**11)), direction)
-        return as_fraction(root)
+        if self.offset is None:
+            return as_fraction(ratio)
+        if (root := rational.square_root(max(ratio, rational.ZERO))) is not None:
+            return as_fraction(root - self.offset)
+        scale = 10**30 * int(ratio.q * self.offset.q)
+        near = fmpq(isqrt(int(ratio * scale**2)) + (direction > 0), scale) - self.offset
+        return as_fraction(best.decimal(near + direction * abs(near) / 10**11, direction))
 
     def _certificate(self, bounded: Bounded, upper: Fraction) -> Certificate:
         frame, found = bounded.frame, bounded.combination
-        if self.is_squared and (spare := fmpq(upper.numerator, upper.denominator) ** 2 - bounded.ratio):
+        if self.offset is not None and (spare := (fmpq(*upper.as_integer_ratio()) + self.offset) ** 2 - bounded.ratio):
             multipliers = found.multipliers.copy()
             multipliers[QUANTITY] -= spare * multipliers[BOUNDED] * frame.shrink[BOUNDED] / frame.shrink[QUANTITY]
             found = completed(frame, multipliers) or found
         opposite = tree.negated(self.claim.at(upper))
         assert isinstance(opposite, tree.Compare)
-        supposed = self.program.signed(opposite, self.is_squared)[1]
+        supposed = self.program.signed(opposite, self.offset is not None)[1]
         return self.claim.proved_at(upper, evidence.refutation(frame, found, None, supposed))
 
     def _result(self) -> Constant:
@@ -244,6 +246,7 @@ class _Search:
             found = replace(found, upper=Number.of(upper), certificate=self._certificate(bounded, upper))
             if refuted and upper - lower <= TOLERANCE * max(abs(lower), abs(upper)):
                 status: Status = "exact" if lower == upper else "enclosed"
-                root = tree.call("sqrt", tree.Const(as_fraction(bounded.ratio)))
-                found = replace(found, status=status, closed_form=root if self._is_settled and lower < upper else None)
+                is_root = self._is_settled and lower < upper and not self.offset
+                root = tree.call("sqrt", tree.Const(as_fraction(bounded.ratio))) if is_root else None
+                found = replace(found, status=status, closed_form=root)
         return found
