@@ -147,9 +147,9 @@ def test_tight_constant_passes(library, tmp_path):
         assume = { optimal = "grad(f, best) == 0" }
         step = [{ name = "rate", claim = "f(x4) - f(best) <= c*norm(x0 - best)^2" }]
     """)
-    found = proofcheck.tighten(file, "c")
-    step = StepResult(found.proof.steps[-1], "proved", certificate=found.certificate)
-    export = export_proof(ProofResult(found.proof, (step,)))
+    proof = load_proof(file)
+    step = StepResult(proof.steps[-1], "proved", certificate=proofcheck.tighten(file, "c").certificate)
+    export = export_proof(ProofResult(proof, (step,)))
     assert "1 / 18" in export.statements["rate"]
     assert check_export(export) == {"rate"}
 
