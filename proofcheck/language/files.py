@@ -5,6 +5,7 @@ import re
 import tomllib
 from collections.abc import Collection
 from dataclasses import dataclass
+from io import BytesIO, TextIOWrapper
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +16,9 @@ from proofcheck.language.tokens import is_name, plain_name
 FileName = str | os.PathLike[str]
 BUNDLED = Path(__file__).resolve().parent.parent / "bundled"
 
-# TOML wants quotes around a key such as γ, and people leave them out. Strings and comments match first, to be skipped.
-_BARE_KEY = re.compile(
-    r'''"""(?:[^\\]|\\.)*?"{3,5}|\'\'\'.*?'{3,5}|"(?:[^"\\\n]|\\.)*"?|'[^'\n]*'?|#[^\n]*|(\w+′*(?=[ \t]*=))|\w+''',
+# TOML allows neither a bare key such as γ nor a pasted no-break space. Strings and comments match first, to be skipped.
+_AS_TYPED = re.compile(
+    r'''"""(?:[^\\]|\\.)*?"{3,5}|\'\'\'.*?'{3,5}|"(?:[^"\\\n]|\\.)*"?|'[^'\n]*'?|#[^\n]*|(\w+′*(?=\s*=))|\w+|(\xa0)''',
     re.DOTALL,
 )
 
@@ -30,7 +31,7 @@ class Source:
     text: str
 
     def table(self) -> "Table":
-        quoted = _BARE_KEY.sub(lambda m: f'"{m[1]}"' if m[1] and not m[1].isascii() else m[0], self.text)
+        quoted = _AS_TYPED.sub(_as_toml, self.text)
         try:
             return Table(tomllib.loads(quoted, parse_float=lambda text: text.replace("_", "")), Place(self.name))
         except tomllib.TOMLDecodeError as error:
@@ -40,6 +41,11 @@ class Source:
             raise InputError(f"{self.name}: not valid TOML: {error}. {hint}{excerpt}") from None
         except RecursionError:
             raise InputError(f"{self.name}: brackets are nested too deeply to read.") from None
+
+
+def _as_toml(match: re.Match[str]) -> str:
+    key, space = match.groups()
+    return " " if space else f'"{key}"' if key and not key.isascii() else match[0]
 
 
 def bundled_files() -> dict[str, Path]:
@@ -62,7 +68,7 @@ def read_source(file: FileName | Source) -> Source:
             content = stream.read(MAX_FILE_BYTES + 1)
         if len(content) > MAX_FILE_BYTES:
             raise InputError(f"{name}: the file is larger than 1 MB, which is the limit. Split it.")
-        return Source(name, content.decode("utf-8-sig"))
+        return Source(name, TextIOWrapper(BytesIO(content), "utf-8-sig").read())
     except FileNotFoundError:
         hint = suggestion(name, bundled_files(), "`proofcheck examples` lists the bundled files.")
         raise InputError(f"{name}: there is no such file or bundled example. {hint}") from None

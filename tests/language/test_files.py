@@ -28,6 +28,8 @@ def load(text, **settings):
     "content",
     [
         CLEAN.replace("\n", "\r\n").encode(),
+        CLEAN.replace("\n", "\r").encode(),
+        CLEAN.replace(" = ", "\xa0= ").encode(),
         CLEAN.encode("utf-8-sig"),
         CLEAN.replace("gamma", "γ").encode(),
         CLEAN.replace('"0.1"', "0.1").encode(),
