@@ -89,8 +89,7 @@ def other_frames(frame: Frame, path: Path | None) -> Iterator[Frame]:
     if middle.history:
         at = middle.estimate()
         yield frame.resized(at.vectors, at.scalars)
-    for share in (2, 3) if path else ():
-        at = path.estimate(len(path.history) * share // 4)
+    for at in [path.estimate(len(path.history) * quarters // 4) for quarters in (2, 3)] if path else []:
         yield frame.resized(at.vectors, at.scalars)
 
 
@@ -99,7 +98,7 @@ def exact_bounds(limit: Limit) -> Iterator[tuple[Bounded | None, Iterator[Attain
     for span in limit.spans():
         found = limit.combination(span)
         attained = (Attained.at(limit.frame, point) for point in limit.points(span))
-        yield found and Bounded.by(limit.frame, found), filter(None, attained)
+        yield Bounded.by(limit.frame, found) if found else None, filter(None, attained)
 
 
 def simple_ratio(path: Path) -> fmpq | None:
@@ -122,7 +121,7 @@ def just_below(frame: Frame, optima: list[Estimate], inside: Limit) -> Iterator[
             share = _share(width * (abs(ratio) or 1.0), ratio - bounded / quantity) / quantity
             vectors = np.concatenate([optimum.vectors, np.sqrt(share) * inner.vectors], axis=1)
             mixed = Estimate(vectors, optimum.scalars + share * inner.scalars, optimum.multipliers)
-            found = points(frame, span, mixed, inside.face.tight, signs, (round(-np.log2(width)) + 20,))
+            found = points(frame, span, mixed, inside.face.tight, signs, (round(-np.log2(width)) + 20,), "full")
             yield from filter(None, (Attained.at(frame, point) for point in found))
 
 

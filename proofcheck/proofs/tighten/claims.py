@@ -95,7 +95,7 @@ class OpenClaim:
         escapes = tree.Or((strict, lower, Compare(">", _margin(lower), _margin(claim))))
         with suppress(EngineError):
             found = counterexample(self.proof, self.premises, escapes, witness)
-            return found.broken and replace(found, broken=found.broken.children[0])
+            return replace(found, broken=found.broken.children[0]) if found.broken else None
         return None
 
     @property

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 from flint import fmpq
@@ -50,7 +51,7 @@ class Limit:
 
     def spans(self) -> Iterator[Array]:
         """Guesses at a rational basis of the solutions' vectors. Its numbers grow with the constants and the steps."""
-        (size, rank), tried = self.face.estimate.vectors.shape, None
+        (size, rank), tried = self.face.estimate.vectors.shape, np.zeros(0)
         for tried in rough_subspaces(self.frame, self.face.estimate.vectors, (1e-6,)):
             yield tried
         if 0 < rank < size:
@@ -64,10 +65,16 @@ class Limit:
         """Those in few dimensions first."""
         arguments = self.frame, span, self.face.estimate, self.face.tight, self.signs
         if self.maximise and span.shape[1] > 1:
-            yield from points(*arguments, COARSE_TO_FINE[:2], only_rational=True)
+            yield from points(*arguments, COARSE_TO_FINE[:2], "rational")
             if corner := self._corner():
                 yield from solutions(corner)
         yield from points(*arguments)
+
+    def full_point(self) -> Point | None:
+        """One at which as little as possible is zero."""
+        frame, face = self.frame, self.face
+        found = (points(frame, span, face.estimate, face.tight, self.signs, shape="full") for span in self.spans())
+        return next((at for at in chain.from_iterable(found) if at.values[~face.tight & (self.signs != 0)].all()), None)
 
     def _corner(self) -> "Limit | None":
         """A solution in one or two dimensions, if a tilt finds one. The multipliers serve for all solutions."""
@@ -102,8 +109,7 @@ def solutions(limit: Limit) -> Iterator[Point]:
 
 
 def some_point(frame: Frame, signs: Array) -> Point | None:
-    """One at which as few forms as possible are zero."""
-    return next((point for limit in limits(frame, signs) for point in solutions(limit)), None)
+    return next(filter(None, (limit.full_point() for limit in limits(frame, signs))), None)
 
 
 def combinations(limit: Limit) -> Iterator[Combination]:

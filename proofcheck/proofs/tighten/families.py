@@ -5,13 +5,12 @@ A family is a point for each large t. Every form is a quadratic in t, so its sig
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 from flint import fmpq
 
 from proofcheck.proofs.tighten import evidence, rational
-from proofcheck.proofs.tighten.cone import limits, row_signs, solutions, some_point
+from proofcheck.proofs.tighten.cone import limits, row_signs, some_point
 from proofcheck.proofs.tighten.frame import Frame
 from proofcheck.proofs.tighten.path import BOUNDED, QUANTITY
 from proofcheck.proofs.tighten.program import Program, Row
@@ -94,6 +93,5 @@ def _first_order_step(frame: Frame, ray: Point, signs: Array) -> Array:
 
 def unbounded_families(frame: Frame, inside: Point) -> Iterator[Family]:
     for limit in limits(frame, row_signs(frame, -1, 1)):
-        for ray in islice(solutions(limit), 1):
-            if (found := family(frame, ray, inside, -1)) and found.limit is None:
-                yield found
+        if (ray := limit.full_point()) and (found := family(frame, ray, inside, -1)) and found.limit is None:
+            yield found

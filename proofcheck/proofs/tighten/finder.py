@@ -147,7 +147,7 @@ def repair(proof: Proof, premises: Mapping[str, Node], claim: Node) -> Node | No
         factor = _OPEN if sign > 0 else tree.Negation(_OPEN)
         with suppress(*_NOT_OF_THIS_KIND):
             found = best_value(OpenClaim.of(proof, premises, _with(weak, side, tree.times(factor, quantity)), _OPEN))
-            value = found.upper and found.upper.tree and rational_value(found.upper.tree)
+            value = rational_value(found.upper.tree) if found.upper and found.upper.tree else None
             if (
                 value is not None
                 and found.status in ("exact", "enclosed")

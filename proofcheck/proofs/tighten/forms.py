@@ -4,6 +4,7 @@ Unlike the kernel's lifting, this does not multiply ⟨u, v⟩ out, so a form st
 """
 
 from fractions import Fraction
+from typing import Any
 
 from flint import fmpq, fmpq_poly
 
@@ -14,7 +15,7 @@ from proofcheck.language.tree import Node, Sort
 from proofcheck.proofs.trusted.polynomial import Monomial, Polynomial
 
 Form = Polynomial  # its monomials: () for 1, (k,) for a scalar unknown, (a, b) for the inner product of two vectors
-Coefficients = fmpq_poly  # of a vector, over the vectors that have no definition; polynomials add fastest
+Coefficients = Any  # of a vector, over the names and gradients; an fmpq_poly, since those add fastest
 _ONE = fmpq(1)
 
 

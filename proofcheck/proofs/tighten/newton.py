@@ -118,7 +118,7 @@ def rough_subspaces(frame: Frame, vectors: Array, errors: tuple[float, ...] = (1
     if rank in (0, size):
         yield rational.identity(size)[:, :rank]
     elif len(pivots := rational.leading_columns(vectors.T)) == rank:
-        ratios, last = vectors @ np.linalg.inv(vectors[pivots]), None
+        ratios, last = vectors @ np.linalg.inv(vectors[pivots]), np.zeros(0)
         for error in errors:
             guess = _recognised(frame, ratios, pivots, from_float(error), from_float)
             if guess is not None and not np.array_equal(guess, last):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from flint import fmpq
@@ -13,6 +14,7 @@ from proofcheck.proofs.tighten.rational import array, entries, floats, matrix, r
 from proofcheck.solvers.sdp import Array
 
 COARSE_TO_FINE = (3, 8, 20, 50)  # bits; the first that works gives the shortest numbers
+_READABLE_DIMENSIONS = 8
 _ROUNDING_NOISE = 1e-15
 
 
@@ -42,11 +44,14 @@ def points(
     tight: Array,
     signs: Array,
     precisions: Sequence[int] = COARSE_TO_FINE,
-    only_rational: bool = False,
+    shape: Literal["any", "rational", "full"] = "any",
 ) -> Iterator[Point]:
-    """Points with their vectors in the span, and the tight forms zero. Weights that are not squares cost dimensions."""
+    """Points with their vectors in the span, and the tight forms zero.
+
+    A "full" one fills the span. A "rational" one has weights of 1; other weights cost roots or dimensions.
+    """
     inside = np.linalg.lstsq(floats(span), near.vectors)[0]
-    factor = np.linalg.qr(inside.T, mode="r").T
+    factor = np.linalg.qr(inside.T).R.T
     if factor.shape != (span.shape[1],) * 2 or not factor.diagonal().all():
         return
     scale = abs(factor[0, 0]) if factor.size else 1.0
@@ -55,17 +60,34 @@ def points(
     def candidates(bits: int) -> Iterator[Point | None]:
         scalars = rounded(near.scalars / scale**2, bits, 1.0)
         solved = _inner_matrix(frame, span, factor @ factor.T, scalars, tight, bits) if len(factor) > 1 else None
-        if solved and (unit := solved[0][0, 0]):
+        if solved and shape != "full" and (unit := solved[0][0, 0]):
             lengths = array(rational.square_root(x / unit) for x in solved[0].diagonal())
             if lengths.all():  # often the angles do not matter, and all fits on a line
                 yield _with_vectors(frame, times(span, lengths[:, None]), solved[1] / unit, tight)
         yield _with_vectors(frame, times(span, rounded(factor, bits, factor.diagonal())), scalars, tight)
-        if solved and not only_rational and (squares := rational.squares(solved[0])) is not None:
+        if solved and shape != "rational" and (squares := rational.squares(solved[0])) is not None:
             columns = array((x for _, column in squares for x in column), len(squares), len(factor))
             yield _point(frame, times(span, columns.T), array(weight for weight, _ in squares), solved[1])
 
     for bits in precisions:
-        yield from (point for point in candidates(bits) if point and rational.has_signs(point.values, signs))
+        for point in candidates(bits):
+            if point and rational.has_signs(point.values, signs):
+                yield from _fewer_dimensions(frame, point, signs) if shape != "full" else ()
+                yield point
+
+
+def _fewer_dimensions(frame: Frame, point: Point, signs: Array) -> Iterator[Point]:
+    """The point without the dimensions that do nothing but give room to inequalities, if it has any."""
+    placed, nothing = frame.placed(point.vectors), rational.zeros(len(point.scalars))
+    kept, values = list(range(len(point.weights))), point.values
+    for k in kept[::-1] if 1 < len(kept) <= _READABLE_DIMENSIONS else ():
+        rest = values - frame.values(placed[:, [k]] * point.weights[k], placed[:, [k]], nothing)
+        is_same = (rest.astype(bool) == values.astype(bool)).all() and (rest == values)[len(frame.rows) :].all()
+        if is_same and rational.has_signs(rest, signs):
+            kept.remove(k)
+            values = rest
+    if len(kept) < len(point.weights):
+        yield Point(point.vectors[:, kept], point.weights[kept], point.scalars, values)
 
 
 def _point(frame: Frame, vectors: Array, weights: Array, scalars: Array) -> Point:

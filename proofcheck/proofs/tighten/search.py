@@ -16,7 +16,7 @@ from proofcheck.proofs.sequent import Sequent
 from proofcheck.proofs.tighten import best, evidence, rational
 from proofcheck.proofs.tighten.best import Attained, Bounded
 from proofcheck.proofs.tighten.claims import OpenClaim
-from proofcheck.proofs.tighten.cone import Limit, combinations, limits, row_signs, solutions, some_point
+from proofcheck.proofs.tighten.cone import Limit, combinations, limits, row_signs, some_point
 from proofcheck.proofs.tighten.families import Family, family, unbounded_families
 from proofcheck.proofs.tighten.forms import Form, OutOfScope
 from proofcheck.proofs.tighten.frame import Frame
@@ -118,7 +118,7 @@ class _Search:
                     self._seek_at(ratio, frame)
             if not self._is_settled and not self._is_enclosed:
                 self._keep_attained(best.just_below(frame, optima, inside))
-            if not self.refuted and (point := next(solutions(inside), None)):
+            if not self.refuted and (point := inside.full_point()):
                 self._seek_infinity(frame, point)
                 self.has_no_ratio = not (self.refuted or (point.values[QUANTITY] and evidence.witness(frame, point)))
             if self.refuted or self.has_no_ratio:
@@ -154,16 +154,15 @@ class _Search:
         for limit in limits(shifted, row_signs(shifted, 0, 1)):
             if not self.bounded and limit.face.needed[BOUNDED]:
                 found = next((found for found in combinations(limit) if found.multipliers[BOUNDED]), None)
-                self._keep_bounded(found and Bounded(ratio, shifted, found))
-            if not self.bounded or self.bounded.ratio != ratio:
+                self._keep_bounded(Bounded(ratio, shifted, found) if found else None)
+            if not self.bounded or self.bounded.ratio != ratio or not (ray := limit.full_point()):
                 continue
-            for ray in islice(solutions(limit), 1):
-                if attained := Attained.at(shifted, ray):
-                    self._keep_attained([replace(attained, ratio=attained.ratio + ratio)])
-                inner = None if self._is_settled else some_point(shifted, row_signs(shifted, 0, 0))
-                if inner and (near := family(shifted, ray, inner, 1)) and near.limit == 0:
-                    shortfall = (abs(ratio) or fmpq(1)) / 10**10
-                    self._keep_family(shifted, near, ratio, -shortfall, ratio - shortfall)
+            if attained := Attained.at(shifted, ray):
+                self._keep_attained([replace(attained, ratio=attained.ratio + ratio)])
+            inner = None if self._is_settled else some_point(shifted, row_signs(shifted, 0, 0))
+            if inner and (near := family(shifted, ray, inner, 1)) and near.limit == 0:
+                shortfall = (abs(ratio) or fmpq(1)) / 10**10
+                self._keep_family(shifted, near, ratio, -shortfall, ratio - shortfall)
             if self._is_settled:
                 return
 
@@ -202,7 +201,7 @@ class _Search:
 
     def _checked(self, frame: Frame, point: Point, ratio: fmpq) -> Counterexample | None:
         witness = evidence.witness(frame, point)
-        return witness and self.claim.refuted_under(self._constant(ratio, -1), witness)
+        return self.claim.refuted_under(self._constant(ratio, -1), witness) if witness else None
 
     def _refuse_negative_quantity(self, frame: Frame) -> None:
         if (point := some_point(frame, row_signs(frame, -1, 0))) and point.values[QUANTITY] < 0:
