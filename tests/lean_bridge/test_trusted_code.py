@@ -17,7 +17,9 @@ from proofcheck.proofs.trusted.lifting import Lifting
 SCALARS = [Name("x", Sort.SCALAR, False), Name("y", Sort.SCALAR, False), Name("r", Sort.SCALAR, True)]
 VECTORS = [Name("u", Sort.VECTOR, False), Name("v", Sort.VECTOR, False), Name("g", Sort.VECTOR, True)]
 NUMBERS = [tree.const(Fraction(text)) for text in ("0", "1", "2", "-1", "3", "1/2", "-2/3")]
-EXPONENTS = [tree.const(Fraction(text)) for text in ("0", "1", "2", "3", "4", "-1", "-2", "1/2", "-1/2", "2/3")]
+EXPONENTS = [
+    tree.const(Fraction(text)) for text in ("0", "1", "2", "3", "4", "-1", "-2", "1/2", "-1/2", "2/3", "-2/365")
+]
 
 
 class Trees:
@@ -107,6 +109,7 @@ TERMS = [
     "exp(x) + exp(-x)",
     "log(x/y) + log(y) + log(x)",
     "x^y",
+    "1.05^(1/365)",
     "exp(-1/sqrt(2))",
 ]
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from flint import arb, ctx, fmpq
 
 from proofcheck.language import tree
-from proofcheck.language.folding import rational_value
+from proofcheck.language.folding import algebraic_exponent, rational_value
 from proofcheck.language.tree import And, Compare, Const, Node
 from proofcheck.lean_bridge.export.lemmas import Instance
 from proofcheck.lean_bridge.export.syntax import written_out
@@ -94,7 +94,7 @@ def _divide(x: _Ball, denominator: Node) -> _Ball:
 
 
 def _power(x: _Ball, exponent: Node) -> _Ball:
-    power = rational_value(exponent)
+    power = algebraic_exponent(exponent)
     if power is None:
         return _through("power", x, _exp(_multiply(_ball(exponent), _log(x))))
     if power.denominator > 1:

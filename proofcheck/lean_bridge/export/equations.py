@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from proofcheck.language import tree
 from proofcheck.language.errors import EngineError
-from proofcheck.language.folding import rational_value
+from proofcheck.language.folding import algebraic_exponent
 from proofcheck.language.tree import ONE, Compare, Node, Product, Quotient, Sort, call
 from proofcheck.lean_bridge.export.context import Facts
 from proofcheck.lean_bridge.export.means import Piece, scalar_pieces, vector_pieces
@@ -183,7 +183,7 @@ class Equations:
             is_exponent = isinstance(atom, tree.Power) and index == 1
             if isinstance(child, tree.Name) or (simpler := self._canonical(child)) is child:
                 continue
-            if not (is_exponent and rational_value(simpler) is not None):  # that would be another operation
+            if not (is_exponent and algebraic_exponent(simpler) is not None):  # that would be another operation
                 return self._congruence(atom, index, simpler)
         return None
 
@@ -209,7 +209,9 @@ class Equations:
                 return _Rule(Product((Quotient(ONE, first), Quotient(ONE, last))), "Fact.over_product", (first, last))
             case Quotient(above, below):
                 return _Rule(Product((Quotient(ONE, above), below)), "Fact.over_quotient", (above, below))
-            case tree.Power(base, exponent) if (power := rational_value(exponent)) and power.denominator == 1 < power:
+            case tree.Power(base, exponent) if (
+                power := algebraic_exponent(exponent)
+            ) and power.denominator == 1 < power:
                 return _Rule(tree.Power(Quotient(ONE, base), exponent), "Fact.over_power", (base, str(power)))
         lifted = self.lifting.scalar(denominator)
         if lifted.is_constant:

@@ -6,7 +6,7 @@ from itertools import combinations_with_replacement, permutations, product
 from typing import NamedTuple
 
 from proofcheck.language import tree
-from proofcheck.language.folding import rational_value
+from proofcheck.language.folding import algebraic_exponent
 from proofcheck.language.tree import FALSE, ONE, ZERO, And, Compare, Node, Or, Product, Sum, call, minus
 from proofcheck.lean_bridge.export.balls import enclosure
 from proofcheck.lean_bridge.export.lemmas import Instance, instance
@@ -25,7 +25,7 @@ def exponential_lemmas(terms: Terms, condition: Node) -> Iterator[Instance]:
     points: dict[Node, _Point] = {ONE: _Point(FALSE, ZERO, ONE, lambda: "(Fact.origin (R := R))")}
     for node in tree.walk(condition):
         points |= _points(terms, node)
-        if isinstance(node, tree.Power) and rational_value(node.exponent) is None:
+        if isinstance(node, tree.Power) and algebraic_exponent(node.exponent) is None:
             b, e = node.base, node.exponent
             at_zero = Or((Compare("!=", b, ZERO), Compare("<=", e, ZERO), Compare("==", node, ZERO)))
             yield instance(terms, at_zero, "Fact.zero_power", b, e)
@@ -55,7 +55,7 @@ def _points(terms: Terms, node: Node) -> dict[Node, _Point]:
             return {node: point("exp", FALSE, x, node)}
         case tree.Call("log", (y,)):
             return {node: point("log", Compare("<=", y, ZERO), node, y)}
-        case tree.Power(base, exponent) if rational_value(exponent) is None:
+        case tree.Power(base, exponent) if algebraic_exponent(exponent) is None:
             own = point("power", Compare("<=", base, ZERO), Product((exponent, call("log", base))), node)
             return _points(terms, call("log", base)) | {node: own}
     return {}

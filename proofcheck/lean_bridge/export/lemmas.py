@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from proofcheck.language import tree
-from proofcheck.language.folding import rational_value
+from proofcheck.language.folding import algebraic_exponent
 from proofcheck.language.proof import Function
 from proofcheck.language.tree import TRUE, ZERO, And, Compare, Gradient, Node, Or, Product, Sum, Value, call, minus
 from proofcheck.lean_bridge.export.names import internal
@@ -67,7 +67,7 @@ def definition_lemmas(terms: Terms, term: Node) -> Iterator[Instance]:
             attained = Or(tuple(Compare("==", term, option) for option in options))
             yield Instance(bounds, lambda: _peeled(terms, term, f"{name}_bound", len(options) - 1, "Std.le_refl"))
             yield Instance(attained, lambda: _peeled(terms, term, f"{name}_attained", len(options) - 1, "Eq.refl"))
-        case tree.Power(x, exponent) if power := rational_value(exponent):
+        case tree.Power(x, exponent) if power := algebraic_exponent(exponent):
             undone = Compare("==", tree.Power(term, tree.const(power.denominator)), x)
             condition = And((Compare("<=", ZERO, term), Or((Compare("<", x, ZERO), undone))))
             lemma = "square_root" if power.denominator == 2 else f"nth_root {power.denominator} (by decide)"

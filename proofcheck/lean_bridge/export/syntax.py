@@ -4,7 +4,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from proofcheck.language import tree
-from proofcheck.language.folding import rational_value
+from proofcheck.language.folding import algebraic_exponent
 from proofcheck.language.tree import ONE, TRUE, Node, Sort
 from proofcheck.lean_bridge.export.names import Names
 
@@ -38,7 +38,7 @@ def written_out(node: Node) -> Node:
             return tree.Negation(tree.Const(-value))
         case tree.Call("sqrt", (radicand,)):
             return tree.Power(radicand, tree.Const(Fraction(1, 2)))
-        case tree.Power(base, exponent) if (power := rational_value(exponent)) is not None:
+        case tree.Power(base, exponent) if (power := algebraic_exponent(exponent)) is not None:
             if power < 0:
                 return tree.Quotient(ONE, tree.Power(base, tree.Const(-power)))
             if power.denominator > 1:
@@ -135,7 +135,7 @@ class Printer:
         raise TypeError(f"not part of a proof: {node!r}")
 
     def _power(self, base: Node, exponent: Node) -> _Text:
-        power = rational_value(exponent)
+        power = algebraic_exponent(exponent)
         if power is None:
             return _Text(f"power {self.argument(base)} {self.argument(exponent)}", _APPLICATION)
         if power.denominator == 1:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from functools import reduce
 
 from proofcheck.language import tree
-from proofcheck.language.folding import rational_value
+from proofcheck.language.folding import algebraic_exponent, rational_value
 from proofcheck.language.tree import Node, Sort
 from proofcheck.lean_bridge.export.names import internal
 from proofcheck.lean_bridge.export.syntax import Printer, as_multiple, type_of, written_out
@@ -48,7 +48,7 @@ def is_variable(node: Node) -> bool:
         case tree.Quotient(_, denominator):
             return node.sort is Sort.SCALAR and rational_value(denominator) is None
         case tree.Power(_, exponent):
-            return (power := rational_value(exponent)) is None or power < 0 or power.denominator > 1
+            return (power := algebraic_exponent(exponent)) is None or power < 0 or power.denominator > 1
         case tree.Call(function):
             return function != "dot"
     return isinstance(node, tree.Name | tree.Value | tree.Gradient | tree.Piecewise)
@@ -56,7 +56,7 @@ def is_variable(node: Node) -> bool:
 
 def _normed_and_squared(node: Node) -> Node | None:
     match node:
-        case tree.Power(tree.Call("norm", (vector,)), exponent) if rational_value(exponent) == 2:
+        case tree.Power(tree.Call("norm", (vector,)), exponent) if algebraic_exponent(exponent) == 2:
             return vector
     return None
 
@@ -103,7 +103,7 @@ def _arithmetic(data: Data, kind: str, node: Node, inner: Callable[[Node], Ref])
         case tree.Negation(operand):
             return data(f"{kind}.neg", inner(operand))
         case tree.Power(base, exponent):
-            return data(f"{kind}.pow", inner(base), int(rational_value(exponent) or 0))
+            return data(f"{kind}.pow", inner(base), int(algebraic_exponent(exponent) or 0))
     result = inner(node.children[0])
     for part in node.children[1:]:
         if isinstance(node, tree.Sum) and isinstance(part, tree.Negation):
