@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from typing import TypeVar
 
 import sympy
@@ -21,24 +22,55 @@ from proofcheck.problems.results import Landmarks, Regimes, When
 from proofcheck.problems.update import Update
 
 T = TypeVar("T")
+_MOST_ORBIT_REGIMES = 8
 
 
-def in_regimes(model: Model, task: Callable[[Regime], T], given: Formula, fallback: Callable[[str], T]) -> Regimes[T]:
+def in_regimes(
+    model: Model,
+    task: Callable[[Regime], T],
+    given: Formula,
+    fallback: Callable[[str], T],
+    coarsen: Callable[[list[tuple[Regime, T]]], list[tuple[Regime, T]]] | None = None,
+) -> Regimes[T]:
     found = explore(task, given, model.seconds, patience=2 * model.seconds)
     answers = [(regime, fallback(str(a)) if isinstance(a, Unsettled) else _pinned(a, regime)) for regime, a in found]
-    answers = [(regime, _joining(answer, regime, answers)) for regime, answer in answers]
+    answers = coarsen(answers) if coarsen else answers
     order = (*sorted(sympy.Tuple(*model.start).free_symbols - set(model.parameters), key=str), *model.parameters)
     return tuple(When(*pair) for pair in merge(answers, order))
 
 
-def _joining(answer: T, regime: Regime, answers: list[tuple[Regime, T]]) -> T:
-    """A start that is itself the limit of its neighbours needs no regime of its own."""
-    if isinstance(answer, Orbit) and (answer.argument, answer.since) == ("fixed", 0):
-        for _, other in answers:
-            is_alike = isinstance(other, Orbit) and other.kind == "converges" and not other.closed_form
-            if is_alike and agree(answer.points, other.points, regime):  # type: ignore[attr-defined]
-                return other
-    return answer
+def _same_limits_joined(found: list[tuple[Regime, Orbit]]) -> list[tuple[Regime, Orbit]]:
+    """Regimes with one limit need not be told apart just because the arguments for it differ.
+
+    Closed forms of affine orbits are worth a regime, unless there are many.
+    """
+    keeps_forms = len({orbit for _, orbit in found}) <= _MOST_ORBIT_REGIMES
+    groups: list[list[int]] = []
+    for index in sorted(range(len(found)), key=lambda k: list(found[k][0].choices.values()).count(0)):
+        regime, orbit = found[index]
+        if (
+            orbit.evidence == "proved"
+            and orbit.kind in ("converges", "diverges")
+            and not (keeps_forms and orbit.argument == "affine")
+        ):
+            heads = ((group, found[group[0]][1]) for group in groups)
+            alike = (
+                group for group, head in heads if head.kind == orbit.kind and agree(orbit.points, head.points, regime)
+            )
+            if (group := next(alike, None)) is None:
+                groups.append([index])
+            else:
+                group.append(index)
+    joined = list(found)
+    for group in groups:
+        orbits = [found[index][1] for index in group]
+        if len(set(orbits)) > 1:
+            moving = [orbit for orbit in orbits if (orbit.argument, orbit.since) != ("fixed", 0)] or orbits
+            arguments = "+".join(sorted({orbit.argument for orbit in moving}))
+            common = Orbit(orbits[0].kind, orbits[0].points, arguments, since=max(orbit.since for orbit in orbits))
+            for index in group:
+                joined[index] = found[index][0], common
+    return joined
 
 
 def _pinned(answer: T, regime: Regime) -> T:
@@ -93,16 +125,18 @@ def orbit_answer(
     model: Model, risk: Expr, response: Update | None, dynamics: Dynamics, stable: Regimes[Landmarks]
 ) -> Regimes[Orbit]:
     def task(regime: Regime) -> Orbit:
+        @cache
         def fixed() -> tuple[Point, ...]:
+            if len({entry.answer.points for entry in stable}) == 1:
+                return stable[0].answer.points
             try:
-                return (
-                    stable[0].answer.points if len(stable) == 1 else stable_points(model, risk, response, regime).points
-                )
+                return stable_points(model, risk, response, regime).points
             except Unsettled:
                 return ()
 
-        start = tuple(map(regime.at((), ()).value, model.start))
+        start = tuple(regime.at((), ()).value(regime.pinned(value)) for value in model.start)
         orbit = fate(dynamics, model.theta, start, to_sympy(model.problem.round_symbol), fixed, regime)
+        orbit = replace(orbit, iterates=()) if model.parameters or not model.problem.start else orbit
         return replace(orbit, evidence="observed") if orbit.kind == "undecided" else orbit
 
-    return in_regimes(model, task, model.allowed, unknown_orbit)
+    return in_regimes(model, task, model.allowed, unknown_orbit, _same_limits_joined)

@@ -145,6 +145,8 @@ def orbits_by_theorem(
 
     if not any(contracts(entry.answer) for entry in verdicts):
         return orbits
+    if len(verdicts) == len(stable) == 1 < len(orbits) and any(o.answer.evidence != "proved" for o in orbits):
+        orbits = (When(sympy.true, Orbit("undecided", evidence="observed")),)  # one argument for every start
     return _improved(model, orbits, [verdicts, stable], improved, lambda orbit: orbit.evidence != "proved")
 
 

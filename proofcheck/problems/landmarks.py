@@ -8,7 +8,7 @@ from proofcheck.problems.exact.algebra import Point, Undefined, Unsettled, compa
 from proofcheck.problems.exact.line import cells, limit
 from proofcheck.problems.exact.numbers import approximately
 from proofcheck.problems.exact.oracle import Beside, Oracle
-from proofcheck.problems.exact.solutions import Solutions, from_cells, is_true, search, solve, union_of
+from proofcheck.problems.exact.solutions import Solutions, from_cells, from_search, is_true, solve, union_of
 from proofcheck.problems.minimise import minimisers
 from proofcheck.problems.minimise.stationary import is_convex, is_convex_set, is_midpoint_convex, necessary
 from proofcheck.problems.model import Model
@@ -61,7 +61,7 @@ def _stationary_points(model: Model, risk: Expr, oracle: Oracle) -> Solutions:
             return solve(formula, model.theta, oracle, model.seconds)
         if not model.is_numeric:
             raise Unsettled("the minimiser has no closed form")
-        return search(formula, model.theta, model.seconds)
+        return from_search(formula, model.theta, model.seconds)
     (x,), (y,) = model.theta, model.phi
 
     def falls(inside: Oracle, side: int) -> bool:

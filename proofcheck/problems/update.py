@@ -7,13 +7,13 @@ import sympy
 from sympy import Expr
 
 from proofcheck.problems.exact import ask
-from proofcheck.problems.exact.algebra import Point, Unsettled, derivative, gradient, helper, substitute
+from proofcheck.problems.exact.algebra import Point, Unsettled, Variables, derivative, gradient, helper, substitute
 from proofcheck.problems.exact.ask import Formula
 from proofcheck.problems.exact.conditions import agree, merge, piecewise, shortened
 from proofcheck.problems.exact.line import Cell, cells, runs
 from proofcheck.problems.exact.oracle import Beside, Oracle, has_kinks
 from proofcheck.problems.exact.regimes import Regime, explore
-from proofcheck.problems.exact.solutions import Solutions, Variables, is_true
+from proofcheck.problems.exact.solutions import Solutions, is_true
 from proofcheck.problems.minimise import Block, block_minimisers, blocks, minimisers
 from proofcheck.problems.minimise.quadratic import explicit_minimisers, quadratic_parts
 from proofcheck.problems.model import Model

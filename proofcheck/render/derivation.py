@@ -7,7 +7,8 @@ import sympy
 
 from proofcheck.language import tree
 from proofcheck.language.tree import Node
-from proofcheck.problems.exact.solutions import Solutions, Variables
+from proofcheck.problems.exact.algebra import Variables
+from proofcheck.problems.exact.solutions import Solutions
 from proofcheck.problems.model import Model
 from proofcheck.problems.results import Check, Derivation, Landmarks, Regimes
 from proofcheck.problems.update import Piece

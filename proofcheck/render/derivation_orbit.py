@@ -5,7 +5,7 @@ from proofcheck.language.tree import Node
 from proofcheck.problems.model import Model
 from proofcheck.problems.orbits.dynamics import Orbit
 from proofcheck.render.derivation_math import equation, point
-from proofcheck.render.document import Block, Equation, Inline, Paragraph, Strong, listed
+from proofcheck.render.document import Block, Equation, Inline, Items, Paragraph, Strong, listed
 
 _MOST_POINTS_SHOWN = 16
 _ARGUMENTS = {
@@ -19,6 +19,7 @@ _ARGUMENTS = {
     "contraction": "Z3 shows that, {since}, the distance to the limit shrinks geometrically.",
     "validated": "Interval arithmetic follows the orbit into a box that the update, repeated, maps into itself as a "
     "contraction. It stays there {since}.",
+    "approach": "Z3 shows that, {since}, each round brings it strictly closer to the limit. The update is continuous.",
     "escape": "Z3 shows that {since} it stays in a region where each round carries it further out by a fixed amount.",
     "coordinates": "The coordinates do not interact, and each was settled on its own.",
     "theorem": "This follows from the theorem, since the update is a contraction.",
@@ -32,8 +33,10 @@ def orbit_blocks(model: Model, orbit: Orbit) -> list[Block]:
         blocks: list[Block] = [Paragraph([Strong("The orbit is undecided:"), f" {orbit.argument}."])]
     else:
         since = f"from round {orbit.since} on" if orbit.since else "from the start"
-        argument = _ARGUMENTS[orbit.argument].format(since=since)
+        reasons = [_ARGUMENTS[name].format(since=since) for name in orbit.argument.split("+")]
+        argument = reasons[0] if len(reasons) == 1 else "Everywhere in this regime, one of these arguments applies."
         blocks = [Paragraph([*_verdict(orbit), f" {argument}" if argument else ""])]
+        blocks += [Items(reasons)] if len(reasons) > 1 else []
     if len(orbit.iterates) > 1 and len(model.theta) <= 4:
         blocks.append(Paragraph(["It begins ", *listed(map(_briefly, orbit.iterates), ", "), "."]))
     if orbit.closed_form and len(model.theta) <= 6 and (orbit.since or orbit.argument != "fixed"):

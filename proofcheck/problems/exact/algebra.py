@@ -10,6 +10,7 @@ from sympy import Expr, Symbol
 
 Polynomial = Any  # flint.fmpq_mpoly
 Point = tuple[Expr, ...]
+Variables = tuple[Symbol, ...]
 KINKS = (sympy.Abs, sympy.Max, sympy.Min, sympy.Piecewise, sympy.sign)
 _HIGHEST_POWER_OF_EXP = 48
 

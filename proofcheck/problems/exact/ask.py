@@ -10,6 +10,7 @@ from sympy import Expr, Symbol
 from proofcheck.language import tree
 from proofcheck.language.definedness import defined
 from proofcheck.language.symbolic import from_sympy
+from proofcheck.problems.exact import samples
 from proofcheck.problems.exact.algebra import coefficients, compare, helper, substitute
 from proofcheck.problems.exact.enclosures import exact_value
 from proofcheck.problems.exact.root import Root, X
@@ -30,7 +31,7 @@ class _Question:
 
 def satisfiable(*formulas: Formula, seconds: float, but_not: Formula = False) -> bool | None:
     """Whether some real values meet all the formulas, and fail `but_not`. None if Z3 cannot tell."""
-    return _ask(formulas, but_not, seconds, ())[0]
+    return samples.is_met(formulas, but_not) or _ask(formulas, but_not, seconds, ())[0]
 
 
 def proves(claim: Formula, *given: Formula, seconds: float) -> bool:

@@ -125,7 +125,7 @@ class Between(Oracle):
         low, high = self.pinned(self.low), self.pinned(self.high)
         if is_numeric:
             if low.free_symbols or high.free_symbols:
-                return self._sign_from_whole_line(factor)
+                return sign_by_zeros(factor, self.x, self.outer, lambda zero: self._side(zero, sympy.S.One))
             if factor not in self.zeros:
                 self.zeros[factor] = zeros_between(factor, self.x, low, high)
             for zero in self.zeros[factor]:
@@ -137,22 +137,6 @@ class Between(Oracle):
 
     def _proved_sign(self, factor: Expr) -> int:
         return 1 if self.proves(compare(factor, ">")) else -1 if self.proves(compare(factor, "<")) else 0
-
-    def _sign_from_whole_line(self, factor: Expr) -> int:
-        """For an interval with symbolic ends: find the cell of the whole line that it lies in."""
-
-        def sign(oracle: Oracle) -> int | None:
-            try:
-                return oracle.sign(oracle.resolve(factor))
-            except Undefined:
-                return None
-
-        for cell in cells(sign, self.x, self.outer):
-            if not cell.is_point and (cell.high == oo or self._side(cell.high, sympy.S.One) < 0):
-                if cell.value is None:
-                    break
-                return cell.value
-        raise Undefined("a function has no value on part of its range")
 
     def _side(self, point: Expr, factor: Expr) -> int:
         """The sign of x - point."""
@@ -195,6 +179,23 @@ class Between(Oracle):
         if kernel.exp.is_Rational:
             return 1 if outer.sign(level) < 0 else self.sign(inner - level ** (1 / kernel.exp))
         return 1 if outer.sign(level) <= 0 else self.sign(kernel.exp * sympy.log(inner) - _logarithm(level))
+
+
+def sign_by_zeros(function: Expr, x: Symbol, numbers: Oracle, side: Callable[[Expr], int]) -> int:
+    """The sign of a function with no other symbols, where `side` says how x compares with any given number."""
+
+    def sign(oracle: Oracle) -> int | None:
+        try:
+            return oracle.sign(oracle.resolve(function))
+        except Undefined:
+            return None
+
+    for cell in list(cells(sign, x, numbers)):
+        if cell.high == oo or side(cell.high) < int(cell.is_point):
+            if cell.value is not None:
+                return cell.value
+            break
+    raise Undefined("a function has no value on part of its range")
 
 
 def _is_invertible(kernel: Expr) -> bool:

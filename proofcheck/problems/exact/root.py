@@ -12,6 +12,7 @@ from proofcheck.problems.exact.enclosures import evaluator, exact_value
 from proofcheck.solvers.signs import enclose
 
 X = helper("root")
+_MOST_STEPS = 400
 
 
 class Root(sympy.AtomicExpr):  # type: ignore[misc]
@@ -51,18 +52,16 @@ def _refined(root: Root, precision: int) -> arb:
     """Interval Newton steps where they help, and bisection elsewhere."""
     with ctx.workprec(precision + 64):
         value, slope = (evaluator(f, [X]) for f in (root.function, derivative(root.function, X)))
-        low, high = enclose(root.low, ctx.prec), enclose(root.high, ctx.prec)
-        rising, ball = value([high]) > 0, low.union(high)
-        for _ in range(400):
-            middle = ball.mid()
+        low, high = enclose(root.low, ctx.prec).lower(), enclose(root.high, ctx.prec).upper()
+        rising = value([high]) > 0
+        for _ in range(_MOST_STEPS):
+            middle, width = ((low + high) / 2).mid(), high - low
             at_middle = value([middle])
-            closer = middle - at_middle / slope([ball])
-            if closer.is_finite() and closer.rad() < ball.rad() / 2:
-                ball = closer.intersection(ball)
-            elif at_middle > 0 or at_middle < 0:
-                ball = middle.union(ball.lower() if (at_middle > 0) == rising else ball.upper())
-            else:
+            closer = middle - at_middle / slope([low.union(high)])
+            if closer.is_finite():
+                low, high = max(low, closer.lower()), min(high, closer.upper())
+            if at_middle > 0 or at_middle < 0:
+                low, high = (low, min(high, middle)) if (at_middle > 0) == rising else (max(low, middle), high)
+            if not high - low < width or low.union(high).rel_accuracy_bits() > precision:
                 break
-            if ball.rel_accuracy_bits() > precision:
-                break
-        return ball
+        return low.union(high)

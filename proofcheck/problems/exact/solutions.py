@@ -6,29 +6,25 @@ from itertools import product
 from typing import Literal
 
 import sympy
-from sympy import Expr, Symbol
+from sympy import Symbol
 
-from proofcheck.problems.exact import ask
 from proofcheck.problems.exact.algebra import (
     Point,
     Undefined,
     Unsettled,
+    Variables,
     affine_parts,
     coefficients,
     compare,
-    helper,
     substitute,
-    tidy,
 )
 from proofcheck.problems.exact.ask import Formula
 from proofcheck.problems.exact.line import Cell, cells, runs
 from proofcheck.problems.exact.linear import solve_linear
-from proofcheck.problems.exact.numbers import rational_roots_of
 from proofcheck.problems.exact.oracle import Oracle
+from proofcheck.problems.exact.search import equals, search
 
-Variables = tuple[Symbol, ...]
 MOST_POINTS = 1024
-_MOST_SEARCHED = 100
 
 
 @dataclass(frozen=True)
@@ -53,10 +49,6 @@ class Solutions:
 
     def formula(self, variables: Variables) -> Formula:
         return sympy.Or(self.region, *(equals(variables, point) for point in self.points))
-
-
-def equals(variables: Variables, point: Point) -> Formula:
-    return sympy.And(*(compare(x, "==", value) for x, value in zip(variables, point, strict=True)))
 
 
 def independent(parts: Iterable[sympy.Basic], variables: Variables) -> list[Variables]:
@@ -137,7 +129,11 @@ def solve(formula: Formula, variables: Variables, oracle: Oracle, seconds: float
         return from_cells(cells(lambda inside: is_true(formula, inside), variables[0], oracle), variables[0])
     if not is_numeric:
         raise Unsettled("a system of equations has no solution in closed form")
-    return search(formula, variables, seconds)
+    return from_search(formula, variables, seconds)
+
+
+def from_search(formula: Formula, variables: Variables, seconds: float, plain: Formula | None = None) -> Solutions:
+    return Solutions(*search(formula, variables, seconds, plain))
 
 
 def _by_equations(
@@ -172,44 +168,3 @@ def _by_equations(
             points = tuple((*p[:index], oracle.at(others, p).value(value), *p[index:]) for p in found.points)
             return Solutions(points, sympy.And(found.region, compare(x, "==", value)), found.complete)
     return None
-
-
-def search(formula: Formula, variables: Variables, seconds: float) -> Solutions:
-    """Ask Z3 for one point after another. Any other symbol in the formula may take whatever value suits."""
-    everything = (*variables, *sorted(formula.free_symbols - set(variables), key=str))
-    found: list[Point] = []
-    while len(found) < _MOST_SEARCHED:
-        seen = sympy.Or(*(equals(variables, point[: len(variables)]) for point in found))
-        if (point := example(formula, everything, seconds, but_not=seen)) is None:
-            return Solutions(tuple(point[: len(variables)] for point in found))
-        for other in found[-8:]:
-            if segment := _segment(formula, everything, len(variables), point, other, seconds):
-                return Solutions((), segment[0], complete=False)
-        found.append(point)
-    return Solutions(tuple(point[: len(variables)] for point in found), complete=False)
-
-
-def example(formula: Formula, variables: Variables, seconds: float, but_not: Formula = False) -> Point | None:
-    verdict, values = ask.example(formula, of=variables, seconds=seconds, but_not=but_not)
-    if verdict is None:
-        raise Unsettled("Z3 could not solve a system of equations")
-    return tuple(_as_root(values[x]) for x in variables) if verdict else None
-
-
-def _as_root(value: Expr) -> Expr:
-    roots = value.atoms(sympy.CRootOf)
-    return value.xreplace({r: rational_roots_of(tuple(reversed(r.poly.all_coeffs())))[r.index] for r in roots})
-
-
-def _segment(formula: Formula, names: Variables, count: int, p: Point, q: Point, seconds: float) -> list[Formula]:
-    """The segment between two solutions, if all of it solves the formula too."""
-    share = helper("share")
-    line = {x: a + share * (b - a) for x, a, b in zip(names, p, q, strict=True)}
-    on_segment = (compare(share, ">=", 0), compare(share, "<=", 1))
-    if not all(value.is_Rational for value in p + q) or not ask.proves(
-        substitute(formula, line), *on_segment, seconds=seconds
-    ):
-        return []
-    x, a, b = next(entry for entry in zip(names, p, q, strict=True) if entry[1] != entry[2])
-    others = (compare(y, "==", tidy(line[y].subs(share, (x - a) / (b - a)))) for y in names[:count] if y != x)
-    return [sympy.And(compare(x, ">=", min(a, b)), compare(x, "<=", max(a, b)), *others)]

@@ -3,12 +3,12 @@
 import sympy
 from sympy import Expr
 
-from proofcheck.problems.exact.algebra import KINKS, Unsettled, expanded, substitute
+from proofcheck.problems.exact.algebra import KINKS, Unsettled, Variables, expanded, substitute
 from proofcheck.problems.exact.ask import Formula
 from proofcheck.problems.exact.oracle import Oracle
-from proofcheck.problems.exact.solutions import Solutions, Variables, conjuncts_about, independent, product_of
+from proofcheck.problems.exact.solutions import Solutions, conjuncts_about, independent, product_of
 from proofcheck.problems.minimise.on_line import minimisers_on_line
-from proofcheck.problems.minimise.quadratic import explicit_minimisers, unconstrained_minimisers
+from proofcheck.problems.minimise.quadratic import explicit_minimisers, minimiser_by_pivoting, unconstrained_minimisers
 from proofcheck.problems.minimise.stationary import minimisers_by_search
 
 Block = tuple[Expr, Variables, Formula]
@@ -43,4 +43,6 @@ def block_minimisers(f: Expr, variables: Variables, domain: Formula, oracle: Ora
     f = oracle.pinned(f)
     if (f.free_symbols | domain.free_symbols) - set(variables):
         raise Unsettled("the minimiser has no closed form")
+    if point := minimiser_by_pivoting(f, variables, domain, oracle):
+        return Solutions((point,))
     return minimisers_by_search(f, variables, domain, seconds)

@@ -11,6 +11,7 @@ from proofcheck.problems.exact.algebra import (
     KINKS,
     Point,
     Unsettled,
+    Variables,
     affine_parts,
     compare,
     dot,
@@ -21,11 +22,14 @@ from proofcheck.problems.exact.algebra import (
 from proofcheck.problems.exact.ask import Formula
 from proofcheck.problems.exact.linear import Matrix, definiteness, solve_linear
 from proofcheck.problems.exact.oracle import Oracle, has_kinks
-from proofcheck.problems.exact.solutions import Solutions, Variables, equals
-from proofcheck.problems.minimise.stationary import Conditions, constraints, first_order, with_abs
+from proofcheck.problems.exact.search import equals
+from proofcheck.problems.exact.solutions import Solutions
+from proofcheck.problems.minimise.stationary import Conditions, Switch, constraints, first_order, with_abs
 
 Alternative = tuple[Formula, Solutions]
 _MOST_FACES = 150
+_MOST_PIVOTS = 200
+_PIVOTS_IN_BULK = 10
 
 
 def quadratic_parts(f: Expr, variables: Variables) -> tuple[Matrix, Point] | None:
@@ -93,25 +97,30 @@ def _on_ball(
     return [(compare(strength, "<=", reach), inside), (compare(strength, ">", reach), on_sphere)]
 
 
-def _on_faces(f: Expr, variables: Variables, domain: Formula, oracle: Oracle) -> Iterator[Alternative]:
+def _linear_conditions(f: Expr, variables: Variables, domain: Formula, oracle: Oracle) -> Conditions | None:
     """For a strictly convex quadratic plus multiples of |affine|, the first-order conditions are linear on each face."""
     f = with_abs(f, variables)
     kinks = [kink for kink in f.atoms(*KINKS) if kink.has(*variables)]
     if not all(isinstance(kink, sympy.Abs) for kink in kinks):
-        return
+        return None
     names = {kink: sympy.Dummy(real=True) for kink in kinks}
     slopes = gradient(substitute(f, names), (*variables, *names.values()))
     weights, parts = slopes[len(variables) :], affine_parts(slopes[: len(variables)], variables)
     if any(weight.has(*variables, *names.values()) or oracle.sign(weight) < 0 for weight in weights):
-        return
+        return None
     if (
         not parts
         or not affine_parts([kink.args[0] for kink in kinks], variables)
         or definiteness(parts[0], oracle) <= 0
     ):
-        return
+        return None
     is_polyhedron = not domain.has(sympy.Or) and affine_parts([wall for wall, _ in constraints(domain)], variables)
-    conditions = first_order(f, variables, domain if is_polyhedron else sympy.true)
+    return first_order(f, variables, domain if is_polyhedron else sympy.true)
+
+
+def _on_faces(f: Expr, variables: Variables, domain: Formula, oracle: Oracle) -> Iterator[Alternative]:
+    if not (conditions := _linear_conditions(f, variables, domain, oracle)):
+        return
     choices = [[*switch.off_wall, None] for switch in conditions.switches]
     if prod(map(len, choices)) <= _MOST_FACES:
         for face in product(*choices):
@@ -133,9 +142,42 @@ def _on_face(
     unknowns = (*variables, *(switch.multiplier for switch in active))
     system = affine_parts([*(substitute(s, fixed) for s in conditions.slopes), *(s.wall for s in active)], unknowns)
     if system and (solved := solve_linear(system[0], tuple(-b for b in system[1]), oracle)) and solved[1] == 0:
-        sides = (compare(switch.wall, choice[1]) if choice else switch.on_wall for switch, choice in pairs)
+        sides = (_need(*pair) for pair in pairs)
         values = dict(zip(unknowns, solved[0], strict=True))
         needs = [substitute(part, values) for part in sympy.And.make_args(sympy.And(domain, *sides))]
         tidied = (part.func(tidy(part.lhs - part.rhs), 0) if part.is_Relational else part for part in needs)
         if (condition := sympy.And(*tidied)) is not sympy.false:
             yield condition, Solutions((solved[0][: len(variables)],))
+
+
+def minimiser_by_pivoting(f: Expr, variables: Variables, domain: Formula, oracle: Oracle) -> Point | None:
+    """For numbers only, with too many faces to list: change the active walls until the conditions hold exactly."""
+    if not (conditions := _linear_conditions(f, variables, domain, oracle)):
+        return None
+    switches = conditions.switches
+    unknowns = (*variables, *(switch.multiplier for switch in switches))
+    if not (system := affine_parts([*conditions.slopes, *(switch.wall for switch in switches)], unknowns)):
+        return None
+    face = [switch.off_wall[0] if switch.off_wall else None for switch in switches]
+    for turn in range(_MOST_PIVOTS):
+        rows, target = list(system[0]), [-b for b in system[1]]
+        for row, choice in enumerate(face, len(variables)):
+            if choice:
+                rows[row], target[row] = (
+                    tuple(sympy.Integer(int(x == unknowns[row])) for x in unknowns),
+                    sympy.S(choice[0]),
+                )
+        if not (solved := solve_linear(rows, tuple(target), oracle)):
+            return None
+        at = oracle.at(unknowns, solved[0])
+        broken = [k for k, s in enumerate(switches) if not at.holds(_need(s, face[k]))]
+        if not broken:
+            return solved[0][: len(variables)] if at.holds(domain) else None
+        for k in broken if turn < _PIVOTS_IN_BULK else broken[:1]:  # the least index alone cannot cycle on a box
+            falls = at.sign(switches[k].multiplier) < 0
+            face[k] = None if face[k] else switches[k].off_wall[-1 if falls else 0]
+    return None
+
+
+def _need(switch: Switch, choice: tuple[int, str] | None) -> Formula:
+    return compare(switch.wall, choice[1]) if choice else switch.on_wall

@@ -13,6 +13,7 @@ from proofcheck.problems.exact.algebra import (
     KINKS,
     Point,
     Unsettled,
+    Variables,
     affine_parts,
     coefficients,
     compare,
@@ -26,7 +27,8 @@ from proofcheck.problems.exact.algebra import (
 from proofcheck.problems.exact.ask import Formula
 from proofcheck.problems.exact.linear import definiteness
 from proofcheck.problems.exact.regimes import Regime
-from proofcheck.problems.exact.solutions import Solutions, Variables, conjuncts_about, example, search
+from proofcheck.problems.exact.search import example
+from proofcheck.problems.exact.solutions import Solutions, conjuncts_about, from_search
 
 _MOST_KINKS_TO_UNFOLD = 3
 
@@ -204,7 +206,7 @@ def minimisers_by_search(f: Expr, variables: Variables, domain: Formula, seconds
     """For a function with no other symbols. It takes finitely many values where the first-order conditions hold."""
     candidates, height = necessary(f, variables, domain, seconds), helper("height")
     if is_convex_set(domain, variables, sympy.true, seconds) and is_convex(f, variables, domain, seconds):
-        return search(candidates, variables, seconds)
+        return from_search(candidates, variables, seconds)
     least, lower = None, sympy.true
     while found := example(sympy.And(candidates, compare(height, "==", f), lower), (height,), seconds):
         least, lower = found[0], compare(height, "<", found[0])
@@ -214,7 +216,9 @@ def minimisers_by_search(f: Expr, variables: Variables, domain: Formula, seconds
         sympy.And(domain, compare(f, "<", least)), variables, seconds
     ):
         return Solutions()
-    return search(sympy.And(candidates, compare(f, "==", least)), variables, seconds)
+    return from_search(
+        sympy.And(candidates, compare(f, "==", least)), variables, seconds, domain & compare(f, "==", least)
+    )
 
 
 def _is_compact(f: Expr, variables: Variables, domain: Formula, seconds: float) -> bool:

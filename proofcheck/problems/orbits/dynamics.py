@@ -6,10 +6,19 @@ from typing import Literal
 import sympy
 from sympy import Expr
 
-from proofcheck.problems.exact.algebra import Point, Unsettled, affine_parts, expanded, helper, substitute, tidy
+from proofcheck.problems.exact.algebra import (
+    Point,
+    Unsettled,
+    Variables,
+    affine_parts,
+    expanded,
+    helper,
+    substitute,
+    tidy,
+)
 from proofcheck.problems.exact.ask import Formula
 from proofcheck.problems.exact.oracle import Oracle
-from proofcheck.problems.exact.solutions import Variables, independent
+from proofcheck.problems.exact.solutions import independent
 from proofcheck.problems.model import Model
 from proofcheck.problems.update import (
     NO_MINIMISER,
@@ -31,7 +40,7 @@ class Orbit:
 
     kind: Kind
     points: tuple[Point, ...] = ()
-    argument: str = ""  # which argument proved it, or why none did
+    argument: str = ""  # which argument proved it (several are joined by +), or why none did
     evidence: Literal["proved", "observed"] = "proved"
     closed_form: Point | None = None  # in the round t, proved by induction
     since: int = 0  # the round from which the closed form, or else the argument, applies

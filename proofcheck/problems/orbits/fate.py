@@ -7,7 +7,16 @@ from dataclasses import replace
 import sympy
 from sympy import Expr, Symbol
 
-from proofcheck.problems.exact.algebra import Point, Unsettled, affine_parts, compare, derivative, substitute, tidy
+from proofcheck.problems.exact.algebra import (
+    Point,
+    Unsettled,
+    affine_parts,
+    coefficients,
+    compare,
+    derivative,
+    substitute,
+    tidy,
+)
 from proofcheck.problems.exact.regimes import Regime
 from proofcheck.problems.orbits import traps, validated
 from proofcheck.problems.orbits.affine import affine_orbit
@@ -37,10 +46,16 @@ def fate(dynamics: Dynamics, theta: Point, start: Point, t: Symbol, fixed: Fixed
     orbit = follower.follow()
     states = [] if follower.is_symbolic else follower.states[: _ITERATES_SHOWN - len(lead)]
     if dynamics.output:
-        orbit = seen_as_models(orbit, dynamics, follower.states, oracle)
+        orbit = seen_as_models(orbit, dynamics, start, follower.states, oracle)
         states = [model for each in states if (model := model_of(dynamics, each, oracle))]
     form = orbit.closed_form and tuple(substitute(part, {t: t - len(lead)}) for part in orbit.closed_form)
     return replace(orbit, closed_form=form, since=orbit.since + len(lead), iterates=(*lead, *states) if states else ())
+
+
+def _is_simple(factor: Expr) -> bool:
+    """Whether a condition on its sign can be solved for a symbol without a root, or mentions only one."""
+    names = factor.free_symbols
+    return len(names) == 1 or any(len(coefficients(factor, name) or ()) == 2 for name in names)
 
 
 class _Follower(Iteration):
@@ -67,32 +82,55 @@ class _Follower(Iteration):
         found, boxes = validated.follow(ExplicitMap(dynamics), self.states[-1], self.fixed(), self.oracle)
         if found := found or self._monotone_from(boxes):
             return replace(found, since=found.since + done)
-        found = self._by_coordinates() or self._contraction(done) or self._escape()
+        found = (None if is_algebraic else self._monotone(0, 1)) or self._by_coordinates()
+        found = found or self._contraction(done) or self._escape()
         found = found or self.iterate(_MOST_ROUNDS)
         if found is None and len(self.states) > done + 1:
             found = self._affine_tail() or self._escape()
         return found or validated.observed(boxes)
 
     def _symbolic(self) -> Orbit | None:
-        """Each round may split the regime, so only the first few are followed unless they need no new split."""
-        found = self._contraction(0) or self.iterate(_SYMBOLIC_ROUNDS)
-        if found is None:
-            with suppress(Unsettled), self.regime.unsplit():
-                found = self.repeat() or self.iterate(_EARLY_ROUNDS // 2)
+        """Each round may split the regime. Later rounds are followed only if that keeps the conditions simple."""
+        found = self._contraction(0) or self.iterate(1)
+        with suppress(Unsettled), self.regime.splitting_only(_is_simple):
+            found = found or self.iterate(_SYMBOLIC_ROUNDS)
+        with suppress(Unsettled), self.regime.splitting_only(lambda factor: False):
+            found = found or self.repeat() or self.iterate(_EARLY_ROUNDS // 2)
         if found:
             return self.shortest(found)
         if self.oracle.same(*self.states[:2]):
             return Orbit("converges", (self.states[0],), "fixed", closed_form=self.states[0])
         if not self._turns():
-            found = self._monotone(0, 1) or self._monotone(1, 1)
-        return found or (None if self.has_parameters else self._monotone(0, 2) or self._monotone(1, 2))
+            with self.regime.splitting_only(_is_simple):
+                found = self._monotone(0, 1) or self._monotone(1, 1)
+        found = found or self._approach()
+        if self.has_parameters or self.states[1][0].atoms(sympy.Function):
+            return found
+        return found or self._monotone(0, 2) or self._monotone(1, 2)
+
+    def _approach(self) -> Orbit | None:
+        centres = (
+            self.fixed()[:4] if all(part.is_polynomial(*self.dynamics.state) for part in self.dynamics.step) else ()
+        )
+        for centre in centres if len(self.states[0]) == 1 else ():
+            if self.oracle.same(self.states[1], centre):
+                return Orbit("converges", (centre,), "fixed", closed_form=centre, since=1)
+        for centre in centres:
+            if traps.approaches(self.dynamics, self.states[1], centre, self.oracle):
+                return Orbit("converges", (centre,), "approach", since=1)
+        return None
 
     def _turns(self) -> bool:
-        """Whether the first steps surely go back and forth."""
-        if len(self.states) < 3 or len(self.states[0]) > 1 or not self.has_parameters:
-            return False
-        (a,), (b,), (c,) = self.states[:3]
-        return self.oracle.proves(compare(tidy((b - a) * (c - b)), "<"))
+        """Whether the step reverses direction at every stable point, so that no orbit approaches one from one side."""
+        slopes = [self._slope(centre) for centre in self.fixed()[:4]] if self.has_parameters else []
+        return bool(slopes) and all(slope is not None and self.oracle.sign(slope) < 0 for slope in slopes)
+
+    def _slope(self, centre: Point) -> Expr | None:
+        if len(centre) == 1:
+            with suppress(Unsettled):
+                at = self.oracle.at(self.dynamics.state, centre)
+                return at.value(derivative(self.dynamics.branch(at)[0], self.dynamics.state[0]))
+        return None
 
     def _monotone(self, since: int, stride: int, start: Expr | None = None) -> Orbit | None:
         if len(self.dynamics.state) == 1:
@@ -120,14 +158,9 @@ class _Follower(Iteration):
     def _contraction(self, since: int) -> Orbit | None:
         for centre in self.fixed()[:4]:
             rate = sympy.Rational(999, 1000)
-            if len(centre) == 1:
-                try:
-                    at = self.oracle.at(self.dynamics.state, centre)
-                    slope = at.value(derivative(self.dynamics.branch(at)[0], self.dynamics.state[0]))
-                    steepness = self.oracle.sign(slope) * slope
-                    if self.oracle.sign(steepness - 1) >= 0:
-                        continue
-                except Unsettled:
+            if (slope := self._slope(centre)) is not None:
+                steepness = self.oracle.sign(slope) * slope
+                if self.oracle.sign(steepness - 1) >= 0:
                     continue
                 if self.has_parameters or self.oracle.sign(steepness - rate) > 0:
                     rate = tidy((1 + steepness) / 2)

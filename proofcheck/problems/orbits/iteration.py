@@ -45,6 +45,7 @@ class Iteration:
                 following = self.dynamics.after(self.states[-1], self.oracle)
             except Stopped as stop:
                 return stopped(stop, self.states[-1], now)
+            following = tuple(tidy(self.oracle.pinned(value)) for value in following) if self.is_symbolic else following
             if following in self._rounds:
                 return self._periodic(self.states, self._rounds[following])
             self._rounds[following] = now + 1
@@ -58,7 +59,8 @@ class Iteration:
         if all(value.is_Rational for value in state):
             return max(map(size, state)) < _LARGEST_STATE
         largest = _LARGEST_SYMBOLIC_STATE if self.is_symbolic else _LARGEST_IRRATIONAL_STATE
-        return max(map(size, state)) < largest and max(map(_depth, state)) < 2
+        deepest = 0 if any(value.free_symbols for value in state) else 1
+        return max(map(size, state)) < largest and max(map(_depth, state)) <= deepest
 
     def repeat(self) -> Orbit | None:
         """Whether the last state is a recent one in another form."""

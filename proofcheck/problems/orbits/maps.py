@@ -8,11 +8,10 @@ import sympy
 from flint import arb, arb_mat, ctx
 from sympy import Expr
 
-from proofcheck.problems.exact.algebra import KINKS, Point, Unsettled, gradient, substitute, tidy
+from proofcheck.problems.exact.algebra import KINKS, Point, Unsettled, Variables, gradient, substitute, tidy
 from proofcheck.problems.exact.ask import Formula
 from proofcheck.problems.exact.enclosures import evaluator
 from proofcheck.problems.exact.oracle import Oracle, has_kinks
-from proofcheck.problems.exact.solutions import Variables
 from proofcheck.problems.minimise.stationary import Switch, first_order, with_abs
 from proofcheck.problems.model import Model
 from proofcheck.problems.orbits.dynamics import Dynamics

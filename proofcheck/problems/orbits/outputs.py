@@ -20,12 +20,15 @@ def model_of(dynamics: Dynamics, state: Point, oracle: Oracle) -> Point | None:
         return None
 
 
-def seen_as_models(orbit: Orbit, dynamics: Dynamics, states: list[Point], oracle: Oracle) -> Orbit:
+def seen_as_models(orbit: Orbit, dynamics: Dynamics, start: Point, states: list[Point], oracle: Oracle) -> Orbit:
     """From the orbit of the state to that of the model."""
     assert dynamics.output
     if orbit.kind in ("tie", "no-minimizer"):
         model = model_of(dynamics, states[-1], oracle)
-        return replace(orbit, points=(model,) if model else ())
+        if model:
+            return replace(orbit, points=(model,))
+        deployed = model_of(dynamics, states[-2], oracle) if len(states) > 1 else start  # its data caused the stop
+        return replace(orbit, points=(deployed or (),), since=orbit.since - 1)
     if orbit.kind == "diverges" and not dynamics.shows_divergence:
         raise Unsettled("the remembered data grow without bound")
     is_reached = orbit.argument in ("fixed", "periodic") or orbit.evidence == "observed"

@@ -77,19 +77,32 @@ def monotone(dynamics: Dynamics, start: Expr, rounds: int, oracle: Oracle) -> Or
 
 def contracts(dynamics: Dynamics, start: Point, centre: Point, rate: Expr, oracle: Oracle) -> bool:
     """Whether each step brings every state that is no farther from the centre than the start closer by the rate."""
-
-    def distance(point: Point) -> Expr:
-        gaps = [a - b for a, b in zip(point, centre, strict=True)]
-        return dot(gaps, gaps)
-
-    reach = distance(start)
+    own, after, reach = (_square_distance(p, centre) for p in (dynamics.state, dynamics.step, start))
     if not reach.free_symbols:  # Z3 is slow with long numbers
         reach = exact_value(enclose(reach, 24).upper())
-    claim = compare(distance(dynamics.step), "<=", rate**2 * distance(dynamics.state))
+    claim = compare(after, "<=", rate**2 * own)
     return dynamics.output is None and (
-        oracle.proves(claim, dynamics.space)
-        or oracle.proves(claim, dynamics.space, compare(distance(dynamics.state), "<=", reach))
+        oracle.proves(claim, dynamics.space) or oracle.proves(claim, dynamics.space, compare(own, "<=", reach))
     )
+
+
+def approaches(dynamics: Dynamics, point: Point, centre: Point, oracle: Oracle) -> bool:
+    """Whether a continuous step brings each of its own values, no farther out than the point, strictly closer.
+
+    On a closed domain the orbit then has limit points, and the distance can have stopped falling only at the centre.
+    """
+    if dynamics.output or dynamics.space.has(sympy.Lt, sympy.Gt, sympy.Ne, sympy.Piecewise):
+        return False
+    earlier = {x: helper(f"earlier{index}") for index, x in enumerate(dynamics.state)}
+    is_value = [compare(x, "==", substitute(g, earlier)) for x, g in zip(dynamics.state, dynamics.step, strict=True)]
+    own, after, reach = (_square_distance(p, centre) for p in (dynamics.state, dynamics.step, point))
+    known = [dynamics.space, substitute(dynamics.space, earlier), *is_value, compare(own, "<=", reach)]
+    return oracle.proves(compare(after, "<", own) | (compare(own, "==") & compare(after, "==")), *known)
+
+
+def _square_distance(point: Point, centre: Point) -> Expr:
+    gaps = [a - b for a, b in zip(point, centre, strict=True)]
+    return dot(gaps, gaps)
 
 
 def contracts_in_strides(dynamics: Dynamics, start: Point, centre: Point, oracle: Oracle) -> bool:

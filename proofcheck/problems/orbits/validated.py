@@ -8,12 +8,11 @@ import sympy
 from flint import arb, arb_mat, ctx
 from sympy import Expr
 
-from proofcheck.problems.exact.algebra import Point, Unsettled, affine_parts, size, substitute, tidy
+from proofcheck.problems.exact.algebra import Point, Unsettled, Variables, affine_parts, size, substitute, tidy
 from proofcheck.problems.exact.enclosures import exact_value
 from proofcheck.problems.exact.line import cells
 from proofcheck.problems.exact.linear import solve_linear
 from proofcheck.problems.exact.oracle import Oracle
-from proofcheck.problems.exact.solutions import Variables
 from proofcheck.problems.orbits.dynamics import Kind, Orbit
 from proofcheck.problems.orbits.maps import BallMap, Box
 from proofcheck.solvers.signs import enclose
