@@ -74,6 +74,12 @@ def test_guards_work_from_the_left_and_an_assumption_asserts_that_it_is_defined(
     assert statuses(*claims, scalars=X, assume={"h": "1/y == 1/y"}) == ["proved"] * 3
 
 
+def test_what_holds_for_each_sample_holds_on_average_through_divisions_and_cases():
+    claims = ("mean(w/w) == 1", "mean(x^2/w) >= 0", "mean(x/w) >= 1", "mean(Piecewise((x, x > 1), (2, True))) > 1")
+    steps = checked(*claims, random="x w", scalars={"x": "real", "w": "> 0"}, assume={"h": "x/w >= 1"})
+    assert all(step.status == "proved" and step.certificate for step in steps)
+
+
 def test_a_counterexample_has_the_lowest_dimension_and_small_numbers():
     line, plane = checked("dot(u, v) >= 0", "dot(u, v)^2 == norm(u)^2*norm(v)^2", vectors="u v")
     assert (line.counterexample.dimension, plane.counterexample.dimension) == (1, 2)

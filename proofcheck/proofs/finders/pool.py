@@ -30,7 +30,7 @@ class Pool:
         self._add(make.length(x) for x in sorted(self._variables() & self.lifting.norms.keys()))
         self._add_cancellations()
         if self._has_means:
-            self._add_means([*vectors, *scalars], rich)
+            self._add_means(given, [*vectors, *scalars], rich)
         self.grading = Grading(self.lifting, (row.polynomial for row in (*self.inequalities, *self.equations)))
         if rich:
             squares = (row for bases in (vectors, scalars) for row in self._squares_of_pairs(bases))
@@ -149,7 +149,7 @@ class Pool:
             row = self.make.cancelled(reciprocal, self.signs[reciprocal])
             self._equations[row.shape] = row
 
-    def _add_means(self, bases: Sequence[Node], rich: bool) -> None:
+    def _add_means(self, given: Sequence[Row], bases: Sequence[Node], rich: bool) -> None:
         make = self.make
         pointwise = [row for row in (*self.inequalities, *self.equations) if row.always and make.is_random(row)]
         random = [base for base in bases if base.random][:_MOST_TO_PAIR]
@@ -160,6 +160,7 @@ class Pool:
             atoms = [self.lifting.scalar(base) for base in random if base.sort is Sort.SCALAR]
             extra += [make.multiple(atom, row) for row in pointwise if row.relation == "==" for atom in atoms]
         extra += [row for reciprocal in self.signs for row in self._tangents(reciprocal)]
+        extra += [row for row in given if row.always and make.is_random(row)]  # with their denominators
         self._add(map(make.averaged, [*pointwise, *extra]))
 
     def _tangents(self, reciprocal: int) -> Iterator[Row]:
