@@ -42,6 +42,8 @@ LOSSES = {
     "kink out of reach": ("abs(y - t) + t^2/2", UNIT, "y=Uniform(2 + t, 3 + t)", (1, 1, 0, 1)),
     "kinks on the boundary": ("abs(y - t) + t^2/2", UNIT, "y=Bernoulli(1/4 + t/2)", (1, 2, 2, 1 / 2)),
     "concave kink": ("(y - t)^2 - abs(t)", "-1 <= t <= 1", "y=Normal(t/4, 1)", (0, inf, 2, 1 / 4)),
+    "kink under a root": ("sqrt(t^2 + t^4) + (y - t)^2", "-1 <= t <= 1", "y=Normal(t/4, 1)", (2, inf, 2, 1 / 4)),
+    "no data": ("t^2", "", "y=t", (2, 2, 0, 0)),
     "step": ("Piecewise((1, y > t), (0, True)) + t^2", UNIT, "y=Uniform(0, 1 + t)", (0, inf, inf, 1 / 2)),
     "huber": (HUBER + " + t^2/4", "", "y=Normal(t/3, 2)", (1 / 2, 3 / 2, 1, 1 / 3)),
     "squared hinge": ("max(0, 1 - y*t)^2 + t^2/2", "-2 <= t <= 2", LABEL, (1, 3, 3, 1 / 4)),
@@ -67,6 +69,7 @@ DATA = {
     "censored": ("", "n=Normal(t/2, 1);y=max(n, 0)", 1 / 2),
     "threshold": ("t >= 0", "v=Exponential(2);y=Piecewise((1, v >= t), (0, True))", 1 / 2),
     "mixture": (UNIT, "b=Bernoulli(t/2);y=Normal(3*b, 1)", 3 / 2),
+    "mixture of spreads": (UNIT, "b=Bernoulli(t);y=Normal(0, 1 + b)", sqrt(2 / pi)),
     "spreading with a fixed mean": (UNIT, "a=Bernoulli(t);b=Bernoulli(1/2);y=a*(2*b - 1)", 1),
     "step at the edge": (UNIT, "y=Piecewise((1, t > 0), (0, True))", inf),
     "step in the spread": ("", "y=Normal(0, Piecewise((1, t > 0), (2, True)))", inf),
@@ -120,6 +123,11 @@ def test_a_coupling_that_may_be_wasteful_gives_only_a_bound():
     verdict = verdict_of("(y - t*x)^2", "-1 <= t <= 1", "x=Normal(0, 1);y=Normal(t*x, 1)")
     assert verdict.sensitivity.kind == "bound"
     assert float(verdict.sensitivity.value) == pytest.approx(sqrt(2 / pi))
+
+
+def test_a_jump_hidden_in_a_gap_of_the_domain_is_not_overlooked():
+    constant = verdict_of(SQUARED, "-1/100 <= t <= -1/200 or 1/200 <= t <= 1/100", "y=1/(1 + exp(1/t))").sensitivity
+    assert constant.value is None or constant.value > 99
 
 
 def test_the_sharper_form_covers_what_the_printed_one_misses():

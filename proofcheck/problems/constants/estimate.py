@@ -72,6 +72,16 @@ class Estimate:
     def is_sharp(self, given: Boolean) -> bool:
         return at_most(self.upper, self.lower, given)
 
+    def is_settled(self, given: Boolean) -> bool:
+        """Sharp, or between numbers so close that more work would at best rename the answer."""
+        plain = all(
+            condition is true and value.is_number and value is not oo for condition, value in self.lower + self.upper
+        )
+        if plain and self.lower and self.upper:
+            low, high = (max(float(value) for _, value in side) for side in (self.lower, self.upper))
+            return high - low <= 1e-7 * (1 + abs(high))
+        return self.is_sharp(given)
+
     def is_infinite(self, given: Boolean) -> bool:
         return implies(given, unbounded(self.lower))
 
@@ -123,6 +133,8 @@ def at_most(first: Cases, second: Cases, given: Boolean) -> bool:
 
 def pruned(cases: Cases, given: Boolean) -> Cases:
     """The same maximum, with no case and no condition that makes no difference."""
+    if (finite := negated(unbounded(cases))) is not true:
+        cases = tuple(case for case in cases if case[1] is oo or not impossible(given, finite, case[0]))
     values = ordered({value for _, value in cases})
     kept = [(Or(*(condition for condition, other in cases if other == value)), value) for value in values]
     for i, (condition, value) in enumerate(kept):

@@ -11,7 +11,7 @@ from sympy.logic.boolalg import Boolean
 from proofcheck.language.symbolic import symbol
 from proofcheck.problems.constants.cells import Cell
 from proofcheck.problems.constants.climb import Region, inhabited
-from proofcheck.problems.constants.estimate import NOTHING, Estimate, largest
+from proofcheck.problems.constants.estimate import NOTHING, UNKNOWN, Estimate, largest
 from proofcheck.problems.constants.logic import (
     BRANCHING,
     branches,
@@ -23,6 +23,7 @@ from proofcheck.problems.constants.logic import (
     negated,
     ordered,
 )
+from proofcheck.problems.exact.algebra import factors
 
 Vector = Sequence[Expr]
 # Whether a jump counts, from the change across a seam and the normal that points that way.
@@ -34,6 +35,7 @@ def flattened(expr: Expr, names: Sequence[Symbol], region: Region, at: Mapping[S
 
     It equals `expr` wherever the `names` have the values `at` some point of the region.
     """
+    expr = expr.replace(lambda part: part.is_Pow and part.exp.is_Rational and not part.exp.is_Integer, _open_root)
     if innermost_choice(expr, names) is None:
         return expr
     scale, rest = expr.as_independent(*names, as_Add=False)
@@ -54,6 +56,20 @@ def flattened(expr: Expr, names: Sequence[Symbol], region: Region, at: Mapping[S
     return sympy.Piecewise(*first, (last, true))
 
 
+def _open_root(power: Expr) -> Expr:
+    """A square under a root hides a kink: sqrt(t^2 + t^4) is |t|*sqrt(1 + t^2)."""
+    number, parts = factors(power.base)
+    if all(abs(times) < 2 or not part.free_symbols for part, times in parts):
+        return power
+    squares = sympy.Mul(*(abs(part) ** (times // 2 * 2 * power.exp) for part, times in parts))
+    return squares * (number * sympy.Mul(*(part ** (times % 2) for part, times in parts))) ** power.exp
+
+
+def has_holes(values: Vector, cell: Cell, fixed: Region) -> bool:
+    """Whether the values may be undefined inside the cell. Derivatives on either side say nothing of such a place."""
+    return not implies(And(fixed.given, fixed.condition, cell.inside), defined(sympy.Tuple(*values)))
+
+
 def off_seams(expr: sympy.Basic, variables: Sequence[Symbol]) -> Boolean:
     return And(*(Ne(gap(atom), 0) for atom in expr.atoms(Relational) if atom.has(*variables)))
 
@@ -68,22 +84,23 @@ def jumps(values: Vector, cell: Cell, fixed: Region, offence: Offence = any_chan
     If they are `slopes` of a function, their value on a seam means nothing, and only the two sides are compared.
     """
     vector = sympy.Tuple(*values)
+    holes = UNKNOWN if not slopes and has_holes(values, cell, fixed) else NOTHING
     if not vector.has(*BRANCHING):
-        return NOTHING
+        return holes
     region = cell.beside(fixed)
     atoms = [atom for atom in ordered(vector.atoms(Relational)) if atom.has(*region.variables)]
     seams = ordered({f for atom in atoms for f, _ in _factors(gap(atom))[1] if f.has(*region.variables)})
     signs = {seam: symbol(f"sign'{i}") for i, seam in enumerate(seams)}
 
     def by_signs(atom: Relational) -> Boolean:
-        constant, factors = _factors(gap(atom))
-        return atom.func(constant * sympy.Mul(*(signs.get(f, f) ** power for f, power in factors)), 0)
+        constant, parts = _factors(gap(atom))
+        return atom.func(constant * sympy.Mul(*(signs.get(f, f) ** power for f, power in parts)), 0)
 
     signed = vector.xreplace({atom: by_signs(atom) for atom in atoms})
     moving = [seam for seam in seams if seam.has(*cell.moving)]
     sides = [(1, -1)] if slopes else [(1, -1), (1, 0), (-1, 0)]
     found = (_jump(signed, signs, seam, pair, cell, region, offence) for seam in moving for pair in sides)
-    return largest(found, fixed.given)
+    return largest(found, fixed.given) | holes
 
 
 @lru_cache(maxsize=1024)

@@ -15,12 +15,13 @@ from proofcheck.problems.constants.estimate import (
     UNBOUNDED,
     UNKNOWN,
     ZERO,
+    Cases,
     Estimate,
     at_most,
     unbounded,
 )
-from proofcheck.problems.constants.kinks import flattened, jumps, off_seams
-from proofcheck.problems.constants.logic import impossible, is_affine
+from proofcheck.problems.constants.kinks import flattened, has_holes, jumps, off_seams
+from proofcheck.problems.constants.logic import impossible, is_affine, is_transcendental
 from proofcheck.problems.constants.spectra import operator_norm, square_root
 from proofcheck.problems.constants.supremum import supremum
 from proofcheck.problems.exact.algebra import size, tidy
@@ -101,7 +102,14 @@ def over_pairs(
     apart = [(a, b) for a, b in pairs if _apart(a, b)]
     first = apart if len(apart) <= FEW_PAIRS else []
     later = [pair for pair in pairs if pair not in first]
-    found, ceiling = start, cache(lambda: (start | within(field, field.hull(cells))).upper)
+
+    @cache
+    def ceiling() -> Cases:
+        around = field.hull(cells)
+        values = [value.xreplace(field.at(around)) for value in field.plain_near(around)]
+        return UNBOUNDED if has_holes(values, around, field.fixed) else (start | within(field, around)).upper
+
+    found = start
     at_once = bool(pairs) and not field.curved()
     estimates = chain((across(field, a, b.copy()) for a, b in first), (within(field, cell) for cell in cells))
     for count, estimate in enumerate(chain(estimates, (across(field, a, b.copy()) for a, b in later[:MAX_PAIRS])), 1):
@@ -167,7 +175,8 @@ def _across(field: Field, one: Cell, other: Cell) -> Estimate:
             return Estimate.exactly(sympy.oo).because(" changes without bound when only a label changes")
     values = sympy.Tuple(*field.on(one), *field.on(other))
     variables = one.beside(other.beside(field.fixed)).used_by(values)
-    if len(variables) > _MOST_VARIABLES_ACROSS and not all(value.is_polynomial() for value in values):
+    is_hard = len(variables) > _MOST_VARIABLES_ACROSS or not _apart(one, other)
+    if is_hard and is_transcendental(values, variables):
         return alike | UNKNOWN
     return alike | _quotient(field, one, other).because(" has an unbounded difference quotient")
 

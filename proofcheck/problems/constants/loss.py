@@ -10,8 +10,8 @@ from sympy.logic.boolalg import Boolean
 
 from proofcheck.problems.constants.cells import Cell, domain_cells, support_cells
 from proofcheck.problems.constants.climb import Region
-from proofcheck.problems.constants.estimate import NOTHING, Estimate, largest
-from proofcheck.problems.constants.kinks import Vector, jumps, off_seams
+from proofcheck.problems.constants.estimate import NOTHING, UNKNOWN, Estimate, largest
+from proofcheck.problems.constants.kinks import Vector, has_holes, jumps, off_seams
 from proofcheck.problems.constants.lipschitz import Field, derivative, jacobian, lipschitz, over_pairs, squared_distance
 from proofcheck.problems.constants.logic import is_transcendental
 from proofcheck.problems.constants.results import Finding
@@ -95,9 +95,10 @@ def _steps(loss: Field, model: Model) -> Estimate:
 
 
 def _steps_on(loss: Field, cell: Cell) -> Estimate:
+    values = [loss.plain_near(cell)[0].xreplace(loss.at(cell))]
     if not loss.values[0].has(sympy.Piecewise):
-        return NOTHING
-    found = jumps([loss.plain_near(cell)[0].xreplace(loss.at(cell))], cell, loss.fixed)
+        return UNKNOWN if has_holes(values, cell, loss.fixed) else NOTHING
+    found = jumps(values, cell, loss.fixed)
     return replace(found, why=found.why and (" does not exist everywhere, since the loss", *found.why))
 
 

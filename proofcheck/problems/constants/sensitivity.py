@@ -10,7 +10,8 @@ from itertools import combinations
 from operator import sub
 
 import sympy
-from sympy import And, Eq, Expr, Symbol, true
+from sympy import And, Eq, Expr, Matrix, Symbol, true
+from sympy.logic.boolalg import Boolean
 
 from proofcheck.language.symbolic import symbol
 from proofcheck.problems.constants.cells import Cell, domain_cells, hull, support_cells
@@ -28,17 +29,19 @@ from proofcheck.problems.constants.working import shown, why_infinite
 from proofcheck.problems.exact.algebra import compare
 from proofcheck.problems.model import Model
 
+_FAR_TAIL = 8
+_NOISE = {"Normal": "standard normal", "Uniform": "uniform on [−1, 1]", "Exponential": "exponential of mean 1"}
 Attempt = tuple[Estimate, Sentence] | None
 
 
 def sensitivity(model: Model) -> Finding:
     estimate, working = Estimate(ZERO.lower, UNBOUNDED), []
     coupling = couple(model, coins_as_noise=True)
-    for method in (_translation, _fixed_points, _location_scale, _means, _shared_noise) if coupling else ():
+    for method in (_translation, _fixed_points, _location_scale, _two_laws, _means, _shared_noise) if coupling else ():
         if coupling and (attempt := method(model, coupling)):
             estimate = estimate.refined(attempt[0], model.assumptions)
             working.append(attempt[1])
-            if estimate.is_sharp(model.assumptions):
+            if estimate.is_settled(model.assumptions):
                 break
     return Finding(estimate, (*working, why_infinite("As the model moves, the law", estimate)))
 
@@ -117,7 +120,7 @@ def _location_scale(model: Model, coupling: Coupling) -> Attempt:
             radius,
             ".",
         )
-    sentence = ("The data that move are a + b·X with a = ", location, ", b = ", scale, f" and X standard {family}.")
+    sentence = ("The data that move are a + b·X with a = ", location, ", b = ", scale, f" and X {_NOISE[family]}.")
     sentence += (" On the line, W₁ is the mean of |Δa + Δb·X|.",)
     if not _moving_part(location, model):
         return _lipschitz([scale], model).map(
@@ -134,6 +137,8 @@ def _location_scale(model: Model, coupling: Coupling) -> Attempt:
         columns = [slopes.col(i) for i in range(slopes.cols) if any(slopes.col(i))]
         region, generic = cell.beside(field.fixed), And(cell.inside, independent, off_seams(slopes, cell.variables))
         found = jumps(field.on(cell), cell, field.fixed) | ZERO
+        if family == "Normal" and all(any(row) for row in slopes.tolist()) and slopes.has(*cell.variables):
+            return found | _by_cuts(columns, family, region, generic, _FAR_TAIL)
         if len(columns) == 1:
             return found | supremum(mean_absolute(columns[0][0], columns[0][1], family), region, generic)
         if family != "Exponential" and all(
@@ -141,15 +146,56 @@ def _location_scale(model: Model, coupling: Coupling) -> Attempt:
         ):
             a, b = _length(slopes.row(0)), _length(slopes.row(1))
             return found | supremum(mean_absolute(a, b, family), region, generic)
-        cut = symbol("cut'")
-        mass, moment, cuts = split_moments(cut, family)
-        square = sympy.Add(*((a * mass + b * moment) ** 2 for a, b in columns))
-        region = Cell((cut,), (cut,), cuts).beside(region)
-        return found | supremum(square, region, generic).map(square_root)
+        return found | _by_cuts(columns, family, region, generic)
 
     found = largest(map(speed, domain_cells(model)), model.assumptions)
     around = _convex_cover(model)
     return Estimate(found.lower, (found if around in domain_cells(model) else speed(around)).upper), sentence
+
+
+def _two_laws(model: Model, coupling: Coupling) -> Attempt:
+    """A mixture of two fixed laws on the line. W1 depends only on the difference of two laws, so it scales with it."""
+    values = [value for point in coupling.points for value in point]
+    weight = coupling.weights[-1]
+    if (
+        not len(coupling.points) == len(values) == 2
+        or sympy.Tuple(*values).has(*model.theta)
+        or coupling.sources(weight)
+    ):
+        return None
+    laws = [coupling.location_and_scale(value) if coupling.sources(value) else (value, 0, "") for value in values]
+    if laws[0] is None or laws[1] is None:
+        return None
+    (a, b, family), (c, d, other) = laws[0], laws[1]
+    if (family and other and family != other) or (
+        "Exponential" in (family, other) and not implies(model.assumptions, sympy.S(b * d >= 0))
+    ):
+        return None
+    stretch = b - d if "Exponential" in (family, other) else abs(b) - abs(d)
+    gap = mean_absolute(sympy.S(a - c), sympy.S(stretch), family or other)
+    if not implies(model.assumptions, gap > 0):
+        return None
+    sentence = (
+        "The data mix two fixed laws that lie ",
+        gap,
+        " apart in W₁. So W₁ is that times the change in ",
+        weight,
+        ".",
+    )
+    return _lipschitz([weight], model).map(lambda value: gap * value), sentence
+
+
+def _by_cuts(columns: Sequence[Matrix], family: str, region: Region, generic: Boolean, reach: int = 0) -> Estimate:
+    """The largest speed in any direction, by duality: the best test function is a V, with its tip at some cut.
+
+    Normal cuts can be kept within a `reach` of 8, for interval arithmetic. The tails change the speed by under 1e-12.
+    """
+    cut = symbol("cut'")
+    mass, moment, cuts = split_moments(cut, family)
+    region = Cell((cut,), (cut,), And(cut >= -reach, cut <= reach) if reach else cuts).beside(region)
+    found = supremum(sympy.Add(*((a * mass + b * moment) ** 2 for a, b in columns)), region, generic).map(square_root)
+    margin = 1 + sympy.Rational(1, 10**12) if reach else 1
+    return replace(found, upper=found.map(lambda value: margin * value).upper)
 
 
 def _length(vector: Iterable[Expr]) -> Expr:

@@ -10,11 +10,12 @@ from sympy.logic.boolalg import Boolean
 from proofcheck.language.symbolic import symbol
 from proofcheck.problems.constants.climb import Region
 from proofcheck.problems.constants.estimate import Estimate, largest
-from proofcheck.problems.constants.logic import branches, innermost_choice
+from proofcheck.problems.constants.logic import branches, innermost_choice, is_transcendental
 from proofcheck.problems.constants.supremum import supremum
 from proofcheck.problems.exact.algebra import dot, factors
 
 MAX_SYMBOLIC_SIZE = 4
+_MOST_VARIABLES_WITH_EXP = 3
 
 
 def top_eigenvalue(matrix: Matrix, region: Region, generic: Boolean = sympy.true) -> Estimate:
@@ -28,12 +29,16 @@ def operator_norm(matrix: Matrix, basis: Matrix, region: Region, generic: Boolea
     whole = basis == sympy.eye(matrix.cols)
     if whole and matrix == matrix.T:
         return largest((top_eigenvalue(side * matrix, region, generic) for side in (1, -1)), region.given)
+    many = len(region.used_by(matrix)) > _MOST_VARIABLES_WITH_EXP
+    if many and min(matrix.shape) > 1 and is_transcendental(matrix, region.variables):  # Frobenius's bound
+        return Estimate((), supremum(dot(matrix, matrix), region, generic).upper).map(square_root)
     gram = matrix * matrix.T if whole and matrix.rows < matrix.cols else restricted(matrix.T * matrix, basis)
     return top_eigenvalue(gram, region, generic).map(square_root)
 
 
 def square_root(value: Expr) -> Expr:
-    return sympy.sqrt(sympy.factor(value) if value.free_symbols else value)
+    """Of a bound on a square. A lower bound may have been rounded to below zero."""
+    return sympy.sqrt(sympy.factor(value) if value.free_symbols else 0 if value.is_negative else value)
 
 
 def _of_block(block: Matrix, region: Region, generic: Boolean) -> Estimate:

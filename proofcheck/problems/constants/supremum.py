@@ -98,7 +98,7 @@ def _supremum(expr: Expr, region: Region) -> Estimate:
             found = found.refined(
                 snapped(expr, region, max((value for _, value in found.upper), default=sympy.oo)), region.given
             )
-        if found.is_sharp(region.given) or _is_tight(found):
+        if found.is_settled(region.given):
             break
     return found
 
@@ -134,14 +134,3 @@ def _at_zeros(expr: Expr, region: Region, order: Sequence[Symbol]) -> Estimate |
         return None
     lower = supremum(simple, region.within(condition)).lower
     return Estimate(lower, lower if impossible(region.given, region.condition, exceeds(expr, lower)) else UNBOUNDED)
-
-
-def _is_tight(found: Estimate) -> bool:
-    """Whether the ends are numbers that agree to many digits, so that more work would at best rename the answer."""
-    cases = found.lower + found.upper
-    if not found.lower or any(
-        condition is not true or value.free_symbols or value.is_infinite for condition, value in cases
-    ):
-        return False
-    low, high = (max(float(value) for _, value in side) for side in (found.lower, found.upper))
-    return high - low <= 1e-7 * (1 + abs(high))
