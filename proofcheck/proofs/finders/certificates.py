@@ -33,7 +33,7 @@ class CertificateSearch:
         for goal in self.sequent.goals:
             try:
                 refutation = _Tableau(self._make, self._cases, effort, deadline).prove(context, goal)
-            except TooLarge:
+            except (TooLarge, OverflowError):
                 return None
             if refutation is None:
                 return None

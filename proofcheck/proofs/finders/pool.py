@@ -110,7 +110,7 @@ class Pool:
                 lifted = {atom: self._times_denominator(part, reciprocal) for atom, part in lifted.items()}
         whole = lifting.vector_tree(lifted)
         minus_square = -self.make.square(whole).polynomial
-        if shape(minus_square) == vanishes.shape:
+        if minus_square and shape(minus_square) == vanishes.shape:
             exact = added([(content(minus_square.values()) / content(vanishes.polynomial.values()), vanishes)])
             yield from (self.make.orthogonal(whole, other, exact) for other in self._vector_atoms())
 
