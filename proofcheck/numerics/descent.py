@@ -49,7 +49,7 @@ class Descent:
         found = self._from(start)
         if found and self.objective.is_convex and self.piece.is_convex:
             return found
-        points = scattered(self.piece, start, min(48 * len(start), 400))
+        points = scattered(self.piece, start, 1500 if self.objective.is_cheap else min(48 * len(start), 400))
         means = self.objective.at(points)
         order = np.lexsort((np.nan_to_num(means.value, nan=inf), self._violation(points)))
         is_open = np.isfinite(means.value)

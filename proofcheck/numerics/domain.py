@@ -128,7 +128,7 @@ class Domain:
                     low[index] = max(low[index], bound)
                 continue
             is_convex &= is_linear or (not is_equation and shapes.is_convex(gap, self.model))
-            gap = tree.times(tree.const(_unit(at_zero, is_linear)), rounded(gap, self.model))
+            gap = tree.times(tree.const(_unit(gap, self.model)), rounded(gap, self.model))
             squares.append(tree.squared(gap if is_equation else call("max", gap, ZERO)))
         return Piece(low, high, tree.plus(*squares) if squares else None, is_convex)
 
@@ -139,7 +139,16 @@ def _inside(low: float, high: float) -> float:
     return low + abs(low) + 1 if high == inf else (low + high) / 2
 
 
-def _unit(gap: Derivatives, is_linear: bool) -> Fraction:
-    """A factor that gives a constraint a slope near 1 at its boundary: exactly for a plane, roughly for a ball."""
-    size = float(np.linalg.norm(gap.gradient)) if is_linear else float(np.sqrt(np.abs(gap.value)))
-    return 1 / Fraction(size) if 0 < size < inf else Fraction(1)
+def _unit(gap: Node, model: tuple[Name, ...]) -> Fraction:
+    """A factor that gives a constraint slope 1 where Newton's method meets its boundary."""
+    point, size = 1 + np.cos(np.arange(len(model))) / 3, 1.0
+    for _ in range(100):
+        here = Derivatives(gap, model, dict(zip(model, point, strict=True)))
+        gradient = np.array(here.gradient, dtype=float)
+        if not 0 < np.linalg.norm(gradient) < inf or not np.isfinite(here.value):
+            break
+        size = float(np.linalg.norm(gradient))
+        if abs(here.value) <= 1e-6 * size * np.abs(point).max():
+            break
+        point = point - here.value / size * gradient / size
+    return 1 / Fraction(size)

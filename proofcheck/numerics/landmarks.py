@@ -41,7 +41,7 @@ def on_diagonal(setting: Setting, points: Array) -> Means:
 class Risk:
     """The performative risk as an objective. Its derivatives are finite differences."""
 
-    is_convex = is_strictly_convex = has_kinks = has_steps = is_smeared = False
+    is_convex = is_strictly_convex = has_kinks = has_steps = is_smeared = is_cheap = False
 
     def __init__(self, setting: Setting) -> None:
         self.setting = setting

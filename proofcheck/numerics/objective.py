@@ -111,6 +111,7 @@ class Objective(Protocol):
     has_kinks: bool
     has_steps: bool
     is_smeared: bool  # noise has rounded off every kink already
+    is_cheap: bool  # enough to be tried at thousands of points
 
     def at(self, points: Array, width: float | None = None, hessian: bool = False) -> Means:
         """With a `width`, kinks are rounded off over it."""
@@ -130,6 +131,7 @@ class MeanLoss:
         self.has_kinks = self.world is not None and bool(setting.kinked)
         self.has_steps = self.world is not None and bool(setting.stepping)
         self.is_smeared = self.world is not None and all(map(self.world.is_continuous, setting.kinked))
+        self.is_cheap = self.world is None or all(map(self.world.is_small, setting.other))
 
     def at(self, points: Array, width: float | None = None, hessian: bool = False) -> Means:
         means, setting = self.quadratic.at(points), self.setting

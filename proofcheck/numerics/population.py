@@ -218,7 +218,8 @@ class _Nest:
         """The row, coordinates and weight of every point."""
         rows, coordinates, weights = np.arange(self.count), list[Array](), np.ones(self.count)
         if self.rough:
-            rows, coordinates, weights, _ = self._refine(rows, [])
+            rows, coordinates, weights, values = self._refine(rows, [])
+            weights[self._diverges(rows, coordinates, weights, values)[rows]] = np.nan
         size = len(self.mild_weights)
         mild = list(np.tile(self.mild_nodes.T, len(rows)))
         return (
@@ -226,6 +227,13 @@ class _Nest:
             [c.repeat(size) for c in coordinates] + mild,
             np.outer(weights, self.mild_weights).ravel(),
         )
+
+    def _diverges(self, rows: Any, coordinates: list[Array], weights: Array, values: Array) -> Any:
+        """For each row, whether the far tails or the narrowest panels carry much of the sum: it then has no limit."""
+        is_remote = weights < np.where(np.abs(coordinates).max(axis=0) < 3, 1e-12, 1e-40)
+        shares = np.abs(weights * values)
+        total = np.bincount(rows, shares, self.count)
+        return (total > 1e-6) & (np.bincount(rows, shares * is_remote, self.count) > 1e-3 * total)
 
     def _refine(self, rows: Any, outer: list[Array]) -> tuple[Any, list[Array], Array, Array]:
         """Points for each entry of `rows`: the entry served, the remaining coordinates, the weight, the integrand."""

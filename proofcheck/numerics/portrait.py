@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from math import nan
+from pathlib import Path
 
 import numpy as np
 
@@ -56,7 +57,7 @@ def portray_run(
     distances = np.linalg.norm(iterates - target if target else np.diff(iterates, axis=0), axis=1)
     bound = None if rate is None or not len(distances) else distances[0] * rate ** np.arange(len(distances))
     curve = _curve(retrainer, *_window(retrainer, iterates[:, 0], points)) if len(problem.model) == 1 else None
-    title, has_memory = problem.title or problem.source, bool(retrainer.setting.memory)
+    title, has_memory = problem.title or Path(problem.source).name, bool(retrainer.setting.memory)
     return Portrait(title, problem.model, iterates, points, target, distances, rate, bound, curve, has_memory)
 
 

@@ -18,6 +18,7 @@ from proofcheck.numerics.population import Cloud
 from proofcheck.numerics.program import Array, Point
 from proofcheck.numerics.sampling import Overflow, draw, extreme_noise, random_noise
 from proofcheck.numerics.setting import Setting, TimeIsUp, Values, quietly
+from proofcheck.numerics.shapes import is_piecewise_polynomial
 from proofcheck.numerics.worlds import FORGOTTEN, Population, Samples, World
 
 MAX_ROUNDS = 1_000_000
@@ -39,11 +40,12 @@ class Run:
 
 
 class Retrainer:
-    @quietly
     def __init__(self, problem: Problem, values: Values = None) -> None:
         self.setting = Setting(problem, values)
         self.start: Point | None = self.setting.start
         self._answers: dict[Point, Minimum] = {}
+        # Such a loss has a mean for every candidate or for none, so one trial tells.
+        self._needs_trial = is_piecewise_polynomial(self.setting.loss, self.setting.model)
 
     def population(self, deployed: Array) -> Population:
         draw(self.setting.data, self.setting.model, deployed, extreme_noise)  # refuses impossible arguments
@@ -56,10 +58,15 @@ class Retrainer:
 
     def _summary(self, world: World, deployed: Sequence[float] | Array) -> Quadratic:
         quadratic = Quadratic.of(self.setting, world)
-        if np.isnan(quadratic.constant + quadratic.slope.sum()) and np.abs(deployed).max() <= 100:
+        total = quadratic.constant + quadratic.slope.sum()
+        if self._needs_trial and np.isfinite(total):
+            self._needs_trial = False
+            total += MeanLoss(self.setting, quadratic, world).at(np.array([deployed])).value[0]
+        if np.isnan(total) and np.abs(deployed).max() <= 100:
             at = ", ".join(f"{value:.6g}" for value in deployed)
             raise (self.setting.place / "loss").error(
-                f"it has no value on some of the data that the model {at} induces. Check its roots, logs and quotients."
+                f"it has no finite mean on the data that the model {at} induces. Check its roots, logs and quotients,"
+                " and the tails of the data."
             )
         return _finite(quadratic)
 

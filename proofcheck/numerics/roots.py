@@ -14,13 +14,13 @@ Curve = Callable[[Any, Array], Array]  # the values in the given rows at the giv
 
 def crossing(f: Callable[[float], float], a: float, fa: float, b: float, fb: float, small: float = 0.0) -> float:
     """Chandrupatla's method, to the last bit or until |f| ≤ small. Values may be infinite."""
-    floor, share = 1e-3 * EPSILON * min(1.0, abs(b - a)), 0.5
+    floor, share = 1e-3 * EPSILON * min(1.0, abs(b - a)) + 1e-305, 0.5
     if isfinite(fa - fb):
         share = fa / (fa - fb)
     while True:
         tolerance = EPSILON * max(abs(a), abs(b)) + floor
         if abs(b - a) <= 2 * tolerance:
-            return 0.0 if a * b == 0 else a if abs(fa) <= abs(fb) else b
+            return 0.0 if a * b == 0 and isfinite(fa + fb) else a if abs(fa) <= abs(fb) else b
         margin = tolerance / abs(b - a)
         x = a + min(max(share, margin), 1 - margin) * (b - a)
         if abs(fx := f(x)) <= small:

@@ -30,6 +30,7 @@ class TimeIsUp(Exception):
 class Setting:
     """The loss is split into `quadratic` terms, which three moments sum up, and `other` terms."""
 
+    @quietly
     def __init__(self, problem: Problem, values: Values = None) -> None:
         self.place, self.model = Place(problem.source), problem.model
         self.deadline, self.is_sampled = inf, False  # sampled: some mean had too many dimensions for quadrature

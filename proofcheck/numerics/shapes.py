@@ -34,6 +34,10 @@ def _simpler(node: Node) -> Node:
             return reduce(lambda left, right: call(function, left, right), arguments)
         case Call("log", (inner,)) if exponent := _one_plus_exp(inner):
             return call("softplus", exponent)
+        case Call("log", (Sum(parts),)) if all(logs := [_logarithm(part) for part in parts]):
+            return reduce(lambda a, b: tree.plus(b, call("softplus", tree.minus(a, b))), filter(None, logs))
+        case Call("log", (Quotient(Sum() as inner, Const(value) as below),)) if value > 0:
+            return tree.minus(_simpler(call("log", inner)), call("log", below))
         case Call("log", (Call("sigmoid", (inner,)),)):
             return Negation(call("softplus", Negation(inner)))
         case Sum((Const(1), Negation(Call("sigmoid", (inner,))))):
@@ -45,6 +49,15 @@ def _simpler(node: Node) -> Node:
     return node
 
 
+def _logarithm(node: Node) -> Node | None:
+    match node:
+        case Call("exp", (exponent,)):
+            return exponent
+        case Const(value) if value > 0:
+            return call("log", node)
+    return None
+
+
 def _one_plus_exp(node: Node) -> Node | None:
     match node:
         case Sum((Const(1), Call("exp", (exponent,)))) | Sum((Call("exp", (exponent,)), Const(1))):
@@ -52,20 +65,26 @@ def _one_plus_exp(node: Node) -> Node | None:
     return None
 
 
-def terms(node: Node, scale: Fraction = Fraction(1)) -> Iterator[Node]:
-    """Terms that add up to the tree."""
-    match node:
-        case Sum(parts) if node.depth < 20:  # deeper sums may repeat an abbreviation exponentially often
-            for part in parts:
-                yield from terms(part, scale)
-        case Negation(operand):
-            yield from terms(operand, -scale)
-        case Product((Const(value), other)) | Product((other, Const(value))):
-            yield from terms(other, scale * value)
-        case Quotient(above, Const(value)) if value:
-            yield from terms(above, scale / value)
-        case _:
-            yield tree.times(Const(scale), node)
+def terms(root: Node) -> Iterator[Node]:
+    """Terms that add up to the tree. A repeated one comes once, with its total factor."""
+    factors = {root: Fraction(1)}
+    for node in reversed(list(tree.walk(root))):
+        if node not in factors:
+            continue
+        match node:
+            case Sum(parts):
+                shares = [(part, Fraction(1)) for part in parts]
+            case Negation(operand):
+                shares = [(operand, Fraction(-1))]
+            case Product((Const(value), other)) | Product((other, Const(value))):
+                shares = [(other, value)]
+            case Quotient(above, Const(value)) if value:
+                shares = [(above, 1 / value)]
+            case _:
+                shares = []
+                yield tree.times(Const(factors[node]), node)
+        for part, share in shares:
+            factors[part] = factors.get(part, 0) + share * factors[node]
 
 
 def degrees(root: Node, variables: Collection[Node], held: Collection[Node] = ()) -> dict[Node, float]:
@@ -96,6 +115,19 @@ def whole_exponent(node: Node) -> int:
 
 def mentions(root: Node, variables: Collection[Node]) -> bool:
     return any(name in variables for name in tree.names_in(root))
+
+
+def is_piecewise_polynomial(root: Node, variables: Collection[Node]) -> bool:
+    degree = degrees(root, variables)
+    for node in tree.walk(root):
+        match node:
+            case Call(function) if degree[node] and function not in ("abs", "min", "max"):
+                return False
+            case Quotient(_, below) if degree[below]:
+                return False
+            case Power() if degree[node] and not whole_exponent(node):
+                return False
+    return True
 
 
 def is_convex(root: Node, variables: Collection[Node]) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 from proofcheck.language import tree
 from proofcheck.language.tree import ONE, TRUE, ZERO, Call, Compare, Negation, Node, Piecewise, Quotient, call, const
 from proofcheck.numerics.program import evaluate
-from proofcheck.numerics.shapes import degrees, kinks, mentions
+from proofcheck.numerics.shapes import degrees, is_piecewise_polynomial, kinks, mentions
 
 WIDTH = tree.scalar("@width")
 _TRIALS = 1024
@@ -105,9 +105,8 @@ def _trials(root: Node, seed: int) -> dict[tree.Name, np.ndarray]:
 
 def has_convex_cases(root: Node, variables: Collection[Node]) -> bool:
     """Whether a tree of polynomial cases, such as Huber's loss, has no step and stays under all the chords tried."""
-    nodes = list(tree.walk(root))
-    is_plain = all(node.function in ("abs", "min", "max") for node in nodes if isinstance(node, Call))
-    if not is_plain or not any(isinstance(node, Piecewise) for node in nodes) or has_step(root, variables):
+    has_cases = any(isinstance(node, Piecewise) for node in tree.walk(root))
+    if not has_cases or not is_piecewise_polynomial(root, variables) or has_step(root, variables):
         return False
     for seed in range(0, 16, 2):
         middle, shifts = _trials(root, seed), _trials(root, seed + 1)

@@ -16,6 +16,7 @@ from proofcheck.numerics.smoothing import WIDTH
 BLOCK = 1 << 14  # points evaluated at once, so that they stay in the cache
 FORGOTTEN = 1e-15  # a round's data are dropped when their weight falls below this
 EVEN_POINTS = 1 << 16
+_FEW = 100  # points
 _ONE_POINT = Cloud({}, np.ones(1), 0)
 
 
@@ -48,6 +49,9 @@ class Samples:
     def is_continuous(self, term: Node) -> bool:
         return False
 
+    def is_small(self, term: Node) -> bool:
+        return not term.random or sum(len(cloud.weights) for cloud in self.rounds) <= _FEW
+
     def after(self, past: "Samples", memory: float) -> "Samples":
         weighted = [(cloud, memory) for cloud in past.rounds] + [(cloud, 1 - memory) for cloud in self.rounds]
         scaled = (Cloud(cloud.columns, cloud.weights * share, 0) for cloud, share in weighted)
@@ -79,6 +83,12 @@ class Population:
     def is_continuous(self, term: Node) -> bool:
         """Whether noise smears the term's kinks and bends, so that its points depend on the candidate."""
         return term.random and self.setting.integral(term).moves
+
+    def is_small(self, term: Node) -> bool:
+        if not term.random:
+            return True
+        integral = self.setting.integral(term)
+        return bool(len(self.deployed) * 2 ** len(integral.outcomes) * 50 ** len(integral.noises) <= _FEW)
 
     def _adapted(self, term: Node, candidates: Array, width: float) -> Iterator[Cloud]:
         owners, rounds = np.divmod(np.arange(len(candidates) * len(self.deployed)), len(self.deployed))

@@ -1,5 +1,6 @@
 """Documents as HTML, with the mathematics in MathML."""
 
+import re
 from html import escape
 
 from proofcheck.language.tree import Node
@@ -19,6 +20,8 @@ from proofcheck.render.document import (
 )
 from proofcheck.render.mathml import mathml
 
+_BEFORE_PUNCTUATION = re.compile(r"<math>(?:(?!</math>).)*+</math>[,.:;]")  # a line must not break between the two
+
 
 def write(document: Document, top_level: int = 1) -> str:
     """`top_level` is the HTML level of the document's first-level headings."""
@@ -26,7 +29,7 @@ def write(document: Document, top_level: int = 1) -> str:
 
 
 def line_html(line: Line) -> str:
-    return "".join(map(_inline, pieces(line)))
+    return _BEFORE_PUNCTUATION.sub(r'<span class="whole">\g<0></span>', "".join(map(_inline, pieces(line))))
 
 
 def text_html(text: str) -> str:

@@ -77,7 +77,7 @@ def _remarks(run: Run, observed: Observation, samples: int | None) -> list[Line]
     if observed.kind in findings:
         lines.append([Strong("Observed, not proved:"), " " + findings[observed.kind]])
     elif run.ending == "finished" and not samples:
-        lines.append("The iterates have not settled in these rounds.")
+        lines.append("These rounds do not show where the iterates lead.")
     if run.ending in endings:
         lines.append([Strong(f"Stopped in round {after}:"), " " + endings[run.ending]])
     if run.is_sampled:

@@ -123,9 +123,24 @@ def test_bad_input_is_refused(source, entries, options, message):
         simulate(source(SQUARED, **entries), **options)
 
 
-def test_a_loss_without_a_value_is_refused(source):
-    with pytest.raises(InputError, match="loss: "):
-        simulate(source("log(y)*theta + theta^2", y="Normal(0, 1)"))
+@pytest.mark.parametrize(
+    ("loss", "data"),
+    [
+        ("log(y)*theta + theta^2", "Normal(0, 1)"),
+        (SQUARED, "1/Normal(0, 1)"),
+        (SQUARED, "exp(Exponential(1))"),
+        ("abs(y - theta)", "1/Uniform(0, 1)"),
+    ],
+)
+def test_a_loss_without_a_mean_is_refused(source, loss, data):
+    with pytest.raises(InputError, match=r"loss: .*no finite"):
+        simulate(source(loss, y=data))
+
+
+def test_abbreviations_that_repeat_are_not_written_out():
+    chain = "\n".join(f'define.a{i + 1} = "(a{i} + a{i} + a{i} + a{i})/4"' for i in range(60))
+    text = f'loss = "a60"\nmodel = "theta"\nstart = "0"\ndata.y = "3"\ndefine.a0 = "abs(y - theta)"\n{chain}'
+    assert orbit(Source("case", text), 1) == [0, 3]
 
 
 def test_memory_use_does_not_grow_with_rounds(source):

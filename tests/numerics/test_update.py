@@ -67,6 +67,12 @@ LINE = {
         3,
     ),
     "log loss": ("-y*log(theta) - (1 - y)*log(1 - theta)", {"y": "Bernoulli(1/7)", "domain": "0 <= theta <= 1"}, 1 / 7),
+    "log loss near an end": (
+        "-y*log(theta) - (1 - y)*log(1 - theta)",
+        {"y": "Bernoulli(1e-40)", "domain": "0 <= theta <= 1"},
+        0,
+    ),
+    "log cosh": ("log((exp(y - theta) + exp(theta - y))/2)", {"y": "Normal(900, 100)"}, 900),
     "poisson": ("exp(theta) - y*theta", {"y": "Exponential(5)"}, log(5)),
     "poisson rate": ("theta - y*log(theta)", {"y": "Uniform(0, 1/50)", "domain": "theta > 0", "start": "9"}, 0.01),
     "no domain given": ("y/theta + log(theta)", {"y": "Exponential(3)", "start": "-1"}, 3),
@@ -84,6 +90,8 @@ LINE = {
         {"x": "Uniform(0, 1)", "y": "Piecewise((500, (x - 1/7)^2 < 1e-6), (0, True))"},
         1,
     ),
+    "log of data": ("(y - theta)^2", {"y": "log(Uniform(0, 1))"}, -1),
+    "heavy tail": ("(y - theta)^2", {"y": "exp(Normal(0, 3))"}, exp(4.5)),
     "root of data": ("(y - theta)^2", {"y": "sqrt(Uniform(0, 1))"}, 2 / 3),
     "random scale": ("(y^2 - theta)^2", {"y": "Normal(0, Uniform(0, 3))"}, 3),
     "censored": ("(y - theta)^2", {"y": "max(0, Normal(0, 1))"}, 1 / sqrt(2 * pi)),
@@ -131,6 +139,16 @@ PLANE = {
     "box": (DISTANCE + " + w1*w2", {"a": "3", "b": "1", "domain": ["0 <= w1 <= 1", "0 <= w2 <= 1"]}, [1, 0.5]),
     "ball": (DISTANCE, {"a": "3", "b": "Normal(4, 1)", "domain": "w1^2 + w2^2 <= 1"}, [0.6, 0.8]),
     "ball by its norm": (DISTANCE, {"a": "-300", "b": "400", "domain": "sqrt(w1^2 + w2^2) <= 10"}, [-6, 8]),
+    "small far ball": (
+        DISTANCE,
+        {"a": "0", "b": "0", "domain": "(w1 - 60)^2 + (w2 - 80)^2 <= 1/100", "start": ["60", "80"]},
+        [59.94, 79.92],
+    ),
+    "softmax": (
+        "log(exp(w1) + exp(w2) + 1) - a*w1 - b*w2",
+        {"a": "Bernoulli(1/2)", "b": "Bernoulli(1/4)"},
+        [log(2), 0],
+    ),
     "linear on a ball": ("a*w1 + b*w2", {"a": "3", "b": "4", "domain": "w1^2 + w2^2 <= 4"}, [-1.2, -1.6]),
     "circle": (DISTANCE, {"a": "3/10", "b": "-4/10", "domain": "w1^2 + w2^2 == 1", "start": ["0", "1"]}, [0.6, -0.8]),
     "outside a ball": (

@@ -1,4 +1,5 @@
 import shutil
+from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -6,7 +7,7 @@ from playwright.sync_api import sync_playwright
 import proofcheck
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser():
     chromium = shutil.which("chromium")
     if chromium is None:
@@ -15,9 +16,9 @@ def browser():
         yield playwright.chromium.launch(executable_path=chromium)
 
 
-@pytest.fixture
-def visit(browser):
-    """Opens a page. The test fails if it logs anything, throws, or asks for anything but itself."""
+@contextmanager
+def visiting(browser):
+    """Opens pages. The test fails if one logs anything, throws, or asks for anything but itself."""
     problems, contexts = [], []
 
     def open_page(file, **options):
@@ -33,6 +34,19 @@ def visit(browser):
     for context in contexts:
         context.close()
     assert problems == []
+
+
+@pytest.fixture
+def visit(browser):
+    with visiting(browser) as open_page:
+        yield open_page
+
+
+@pytest.fixture(scope="module")
+def shared_page(browser, theorem_file):
+    """For tests that set every control that they depend on."""
+    with visiting(browser) as open_page:
+        yield open_page(theorem_file)
 
 
 @pytest.fixture(scope="session")

@@ -33,8 +33,8 @@ def statuses(page):
         ("figure-memory", "memory", [{"m": 0.3}, {"m": 0.8}]),
     ],
 )
-def test_the_drawn_iterates_are_those_of_simulate(visit, theorem_file, drawn, figure_id, problem, settings):
-    figure = visit(theorem_file).locator(f"#{figure_id}")
+def test_the_drawn_iterates_are_those_of_simulate(shared_page, drawn, figure_id, problem, settings):
+    figure = shared_page.locator(f"#{figure_id}")
     for values in settings:
         for start in (0.3, 0.5):
             move(figure, **values, theta0=start)
@@ -42,8 +42,8 @@ def test_the_drawn_iterates_are_those_of_simulate(visit, theorem_file, drawn, fi
             assert drawn(figure) == pytest.approx(expected, rel=1e-4, abs=1e-4)
 
 
-def test_the_samples_are_those_of_simulate(visit, theorem_file, drawn):
-    figure = visit(theorem_file).locator("#figure-samples")
+def test_the_samples_are_those_of_simulate(shared_page, drawn):
+    figure = shared_page.locator("#figure-samples")
     figure.locator("input").fill("2")
     run = simulate(TRAFFIC, set={"epsilon": 0.25, "gamma": 1, "beta": 2, "start": 1.2}, rounds=20, samples=1000)
     assert drawn(figure) == pytest.approx(run.iterates.ravel(), abs=1e-4)
@@ -64,15 +64,15 @@ def test_passing_the_threshold_leads_to_the_line_that_broke(visit, theorem_file)
     assert statuses(page)["uniqueness"] == "refuted"
 
 
-def test_a_tie_stops_the_orbit(visit, theorem_file, drawn):
-    figure = visit(theorem_file).locator("#figure-a")
+def test_a_tie_stops_the_orbit(shared_page, drawn):
+    figure = shared_page.locator("#figure-a")
     move(figure, theta0=0)
     assert drawn(figure) == pytest.approx([0], abs=1e-4)
     assert "several models tie" in figure.locator(".verdict").inner_text()
 
 
-def test_each_hypothesis_can_be_switched_off(visit, theorem_file):
-    page = visit(theorem_file)
+def test_each_hypothesis_can_be_switched_off(shared_page):
+    page = shared_page
     checked = statuses(page)
     assert checked == dict.fromkeys(checked, "proved") | {"existence": "skipped"}
     fallen, panels = {}, {}
@@ -93,8 +93,8 @@ def test_each_hypothesis_can_be_switched_off(visit, theorem_file):
         assert f"counterexample ({letter})" in panels[name]
 
 
-def test_a_step_shows_its_derivation_engines_and_lean_statement(visit, theorem_file):
-    page = visit(theorem_file)
+def test_a_step_shows_its_derivation_engines_and_lean_statement(shared_page):
+    page = shared_page
     page.locator(".step[data-name=shift]").click()
     panel = page.locator(".panel:visible")
     assert "Checked by SymPy and Z3." in panel.inner_text()
@@ -112,8 +112,8 @@ def test_a_step_shows_its_derivation_engines_and_lean_statement(visit, theorem_f
         (0.5, 0.1, ["step need not contract", "retraining need not contract"]),
     ],
 )
-def test_the_map_tells_the_regimes_apart(visit, theorem_file, epsilon, eta, said):
-    figure = visit(theorem_file).locator("#map")
+def test_the_map_tells_the_regimes_apart(shared_page, epsilon, eta, said):
+    figure = shared_page.locator("#map")
     move(figure, epsilon=epsilon, eta=eta)
     assert [words for words in said if words in figure.locator(".verdict").inner_text()] == said
 
@@ -156,7 +156,7 @@ def test_print_shows_every_step_and_derivation(visit, theorem_file):
     assert page.evaluate("getComputedStyle(document.body).color") == "rgb(29, 33, 38)"
 
 
-def test_the_sections_come_in_order_in_under_a_megabyte(visit, theorem_file):
-    ids = visit(theorem_file).locator("main > [id]").evaluate_all("parts => parts.map(part => part.id)")
+def test_the_sections_come_in_order_in_under_a_megabyte(shared_page, theorem_file):
+    ids = shared_page.locator("main > [id]").evaluate_all("parts => parts.map(part => part.id)")
     assert ids == ["hero", "story", "theorem", "proof", "counterexamples", "regimes", "limits"]
     assert theorem_file.stat().st_size < 1_000_000

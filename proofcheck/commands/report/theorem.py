@@ -39,7 +39,7 @@ _FIGURES: dict[str, tuple[str, tuple[Slider, ...], float, tuple[float, float]]] 
         1.2,
         (-2, 2),
     ),
-    "a": ("problems", (Slider("epsilon", 0.01, 1, 0.5), Slider("beta", 0.1, 4, 1, 0.1)), 0.4, (-1.2, 1.2)),
+    "a": ("problems", (Slider("epsilon", 0.01, 1, 0.5), Slider("beta", 0.1, 4, 1, 0.1)), 0.4, (-1, 1)),
     "c": ("problems", (Slider("epsilon", 0.05, 2, 1.2, 0.05),), 0, (-8, 12)),
     "coin": ("problems", (Slider("epsilon", 0, 0.39, 0.35), Slider("mu", 0.01, 0.1, 0.1)), 0.55, (0, 0.6)),
     "unseen": ("page/problems", (Slider("k", 0, 1, 0.8, 0.05),), 0, (0, 2)),
@@ -56,11 +56,8 @@ _LEAN_NAMES = {
 
 def theorem_view(timeout: float, lean: bool | None, progress: Progress) -> TheoremView:
     library = banach(lean is not False, progress)
-    jobs: dict[str, Callable[[], Any]] = {name: partial(_problem, name, timeout, progress) for name in _FIGURES}
-    jobs = {
-        "b": jobs.pop("b"),
-        "proof": partial(_proof, timeout, library.status == "proved", progress),
-    } | jobs  # longest first
+    jobs: dict[str, Callable[[], Any]] = {"proof": partial(_proof, timeout, library.status == "proved", progress)}
+    jobs |= {name: partial(_problem, name, timeout, progress) for name in _FIGURES}  # the slowest come first
     jobs["regions"] = partial(_regions, timeout, progress)
     found = dict(zip(jobs, worker.in_parallel(list(jobs.values())), strict=True))
     traffic = found["traffic"].figure
@@ -86,8 +83,7 @@ def _problem(name: str, timeout: float, progress: Progress) -> ProblemView:
     view = problem_view(BUNDLED / folder / f"{name}.toml", timeout, progress)
     if view.formulas.rule is None:
         return view
-    reach = (-1, 1) if name == "a" else (low, high)
-    first = Slider(view.problem.start_symbols[0].name, *reach, start, 0.01 if high - low <= 4 else 0.1)
+    first = Slider(view.problem.start_symbols[0].name, low, high, start, 0.01 if high - low <= 4 else 0.1)
     return replace(view, figure=Figure(view.formulas, sliders, (first,), (low, high)))
 
 

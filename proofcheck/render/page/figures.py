@@ -41,7 +41,10 @@ class _Table:
 def _head(node: Node) -> list[Any]:
     match node:
         case tree.Const(value):
-            return ["number", float(max(-float_info.max, min(value, float_info.max)))]
+            return [
+                "number",
+                float(value) if abs(value) <= float_info.max else float_info.max * (1 if value > 0 else -1),
+            ]
         case tree.Name(name):
             return ["name", name]
         case tree.Call(word) | tree.Compare(word):

@@ -41,6 +41,8 @@ def rows(graph: Sequence[Vertex]) -> list[list[Vertex]]:
     for vertex in reversed(graph):
         if users[vertex.id]:
             depth[vertex.id] = min(depth[user.id] for user in users[vertex.id]) - 1
+    last = max(depth.values())
+    depth |= {vertex.id: last for vertex in graph if vertex.step and not vertex.sources and not users[vertex.id]}
     layers = [[vertex for vertex in graph if depth[vertex.id] == level] for level in sorted(set(depth.values()))]
 
     across: dict[str, float] = {}  # from 0 at the left to 1 at the right

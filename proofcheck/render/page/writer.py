@@ -46,6 +46,7 @@ def write_page(view: TheoremView | ProofView | ProblemView) -> str:
         line=_markup(html.line_html),
         math=_markup(mathml),
         equation=_markup(lambda node: html.write([Equation(node)])),
+        heading=lambda file: file.title or Path(file.source).name,  # a published page should not show folders
         tally=proof.tally,
         figure_data=figures.figure_data,
         map_data=figures.map_data,

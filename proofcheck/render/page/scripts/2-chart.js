@@ -91,7 +91,7 @@ class Chart {
       svgElement(svg, "text", { x: box.left - 7, y: y + 4, "text-anchor": "end" }, formatted(tick, 8));
     }
     svgElement(svg, "text", { x: (box.left + box.right) / 2, y: height - 4, "text-anchor": "middle" }, xLabel);
-    const turned = `translate(10 ${(box.top + box.bottom) / 2}) rotate(-90)`;
+    const turned = `translate(12 ${(box.top + box.bottom) / 2}) rotate(-90)`;
     svgElement(svg, "text", { transform: turned, "text-anchor": "middle" }, yLabel);
   }
 

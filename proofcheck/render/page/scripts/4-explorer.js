@@ -53,7 +53,8 @@ function drawDistance(element, scene) {
     : iterates.slice(1).map((point, round) => [round + 1, distance(point, iterates[round])]);
   const first = gaps[0]?.[1] || 1;
   const isLog = scene.data.recordings.length > 1;
-  const top = Math.min(3 * first, Math.max(1.4 * first, ...gaps.map(([, gap]) => 1.15 * gap)));
+  const [low, high] = windowOf(scene);
+  const top = Math.min(Math.max(3 * first, 1.1 * (high - low)), Math.max(1.4 * first, ...gaps.map(([, gap]) => 1.15 * gap)));
   const which = scene.stable.length > 1 ? ` at ${formattedPoint(target)}` : "";
   const chart = new Chart(element, {
     title: target ? `Distance to the stable point${which}` : "Length of each move",

@@ -45,13 +45,19 @@ function setUpGraph(proof) {
       const box = vertex.getBoundingClientRect();
       return [box.left + box.width / 2 - frame.left, box[side] - frame.top];
     };
+    const boxes = vertices.map((vertex) => vertex.getBoundingClientRect());
     svg.replaceChildren();
     for (const step of steps) {
       for (const source of sources(step)) {
         const [[x0, y0], [x1, y1]] = [port(source, "bottom"), port(step, "top")];
         const kind = hasFallen(source) ? "cut" : [source, step].includes(selected) ? "near" : "";
         const bend = Math.min((y1 - y0) / 2, 30);
-        svgElement(svg, "path", { class: kind, d: `M${x0},${y0}C${x0},${y0 + bend} ${x1},${y1 - bend} ${x1},${y1}` });
+        const middle = (x0 + x1) / 2 + frame.left;
+        const isInTheWay = (box) => y0 < box.top - frame.top && box.bottom - frame.top < y1 && box.left < middle && middle < box.right;
+        const obstacle = boxes.find(isInTheWay);
+        const detour = obstacle ? 1.4 * (obstacle.right + 6 - middle) : 0; // or it would seem to end there
+        const d = `M${x0},${y0}C${x0 + detour},${y0 + bend} ${x1 + detour},${y1 - bend} ${x1},${y1}`;
+        svgElement(svg, "path", { class: kind, d });
       }
     }
   }
