@@ -7,6 +7,7 @@ what it has seen stays linear however often an abbreviation is repeated.
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from enum import Enum
 from fractions import Fraction
+from functools import lru_cache
 from threading import RLock
 from typing import Any, ClassVar, Self, dataclass_transform
 from weakref import ref
@@ -204,6 +205,7 @@ def _is_mean(node: Node) -> bool:
     return isinstance(node, Call) and node.function == "mean"
 
 
+@lru_cache(maxsize=1_000)
 def const(value: int | Fraction) -> Const:
     return Const(Fraction(value))
 

@@ -54,12 +54,14 @@ def central_path(matrices: Array, vectors: Array, sides: Array, slacks: Array) -
                 np.multiply(vectors, stretch, out=data[:, size:])
                 length, after, dy, dtau, dkappa = _step(data, sides, point, diagonal, y, tau, kappa, mu, packing)
                 x, z = packing.unpacked(after)
-                root = np.linalg.cholesky(x)
-                squares, rotation = np.linalg.eigh(root.T @ z @ root)
+                root, failed = lapack.dpotrf(x, lower=1)
+                squares, rotation, _ = lapack.dsyevd(root.T @ z @ root) if n else (x.ravel(), x, 0)
                 s, t = after[:, size:]
                 basis, stretch = basis @ (root @ rotation / squares**0.25), stretch * np.sqrt(s / t)
                 point = np.sqrt(np.concatenate([squares, s * t]))
-        except (np.linalg.LinAlgError, ArithmeticError):
+        except ArithmeticError:
+            return
+        if failed or not np.isfinite(point).all():
             return
         y, tau, kappa = y + length * dy, tau + length * dtau, kappa + length * dkappa
         mu = (float(point @ point) + tau * kappa) / (n + m + 1)

@@ -52,7 +52,7 @@ class Limit:
     def spans(self) -> Iterator[Array]:
         """Guesses at a rational basis of the solutions' vectors. Its numbers grow with the constants and the steps."""
         (size, rank), tried = self.face.estimate.vectors.shape, np.zeros(0)
-        for tried in rough_subspaces(self.frame, self.face.estimate.vectors, (1e-6,)):
+        for tried in rough_subspaces(self.frame, self.face.estimate.vectors, (1e-5,)):
             yield tried
         if 0 < rank < size:
             constants = self.frame.program.reader.constants

@@ -22,7 +22,7 @@ from proofcheck.proofs.trusted.polynomial import Monomial, Polynomial, as_fracti
 
 MOST_ROWS = 4_000
 MOST_VECTORS = 150
-_WORTH_TRYING = 0.65  # the share of the facts that are left
+_WORTH_TRYING = 0.75  # the share of the facts that are left
 _UNIT = rule.Multiplied(())
 
 

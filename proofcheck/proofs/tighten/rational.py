@@ -19,7 +19,9 @@ def array(entries: Iterable[Any], *shape: int) -> Array:
 
 
 def zeros(*shape: int) -> Array:
-    return np.full(shape, ZERO, object)
+    made = np.empty(shape, object)
+    made.fill(ZERO)
+    return made
 
 
 def identity(size: int) -> Array:
@@ -55,9 +57,9 @@ def power_of_two(exponent: int) -> fmpq:
 
 def rounded(values: Array, bits: int, sizes: Array | float) -> Array:
     """To multiples of about size/2^bits."""
-    exponents = np.broadcast_to(np.frexp(sizes)[1] - bits, values.shape)
+    exponents = np.frexp(sizes + 0 * values)[1] - bits
     pairs = zip(np.rint(np.ldexp(values, -exponents)).ravel().tolist(), exponents.ravel().tolist(), strict=True)
-    return array((int(whole) * power_of_two(exponent) for whole, exponent in pairs), *values.shape)
+    return array((power_of_two(exponent) * int(whole) if whole else ZERO for whole, exponent in pairs), *values.shape)
 
 
 def has_signs(values: Array, signs: Array) -> bool:

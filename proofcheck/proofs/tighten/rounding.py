@@ -50,8 +50,9 @@ def points(
 
     A "full" one fills the span. A "rational" one has weights of 1; other weights cost roots or dimensions.
     """
-    inside = np.linalg.lstsq(floats(span), near.vectors)[0]
-    factor = np.linalg.qr(inside.T).R.T
+    approximate = floats(span)
+    inside = np.linalg.solve(approximate.T @ approximate, approximate.T @ near.vectors)
+    factor = inside if inside.shape == (1, 1) else np.linalg.qr(inside.T).R.T
     if factor.shape != (span.shape[1],) * 2 or not factor.diagonal().all():
         return
     scale = abs(factor[0, 0]) if factor.size else 1.0
@@ -97,12 +98,11 @@ def _point(frame: Frame, vectors: Array, weights: Array, scalars: Array) -> Poin
 
 def _with_vectors(frame: Frame, vectors: Array, scalars: Array, tight: Array) -> Point | None:
     """If the scalars alone can make the tight forms zero."""
-    ones, approximate = array([fmpq(1)] * vectors.shape[1]), frame.float_values(floats(vectors), floats(scalars))
-    nearest = np.linalg.lstsq(frame.linear[tight], approximate[tight])[0]
-    if abs(frame.linear[tight] @ nearest - approximate[tight]).max(initial=0.0) > 1e-6:
-        return None
-    point, linear = _point(frame, vectors, ones, scalars), frame.exact_linear()
-    change = _correction(point.values[tight], frame.linear[tight], lambda chosen: linear[tight][:, chosen])
+    ones = array([fmpq(1)] * vectors.shape[1])
+    point = _point(frame, vectors, ones, scalars)
+    change = _correction(
+        point.values[tight], frame.linear[tight], lambda chosen: frame.exact_linear()[tight][:, chosen]
+    )
     if change is None:
         return None
     return Point(vectors, ones, scalars + change, point.values + frame.linear_values(change))

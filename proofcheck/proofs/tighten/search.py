@@ -29,7 +29,7 @@ from proofcheck.proofs.trusted.polynomial import Polynomial, as_fraction
 
 TOLERANCE = Fraction(1, 10**9)
 _SHOWN_VALUE = 10**6  # how far the member of an unbounded family that is shown must go
-_RELATIVE_GAPS = (1e-7, 0.0)
+_RELATIVE_GAPS = (1e-6, 1e-9, 0.0)
 
 
 @dataclass(frozen=True)
@@ -125,7 +125,7 @@ class _Search:
                 break
         if optima and not self._is_settled and not self._is_enclosed:
             self._keep_bounded(best.just_above(frame, optima))
-        if not self.bounded and not self._is_answered:
+        if not self.bounded and not self._is_settled:
             self._refuse_negative_quantity(frame)
         return frame, path
 

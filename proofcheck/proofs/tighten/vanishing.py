@@ -60,11 +60,11 @@ def _negative_sums(frame: Frame) -> Iterator[Array]:
     parts = np.ldexp(frame.quadratic[indices], (exponents - exponents.max(axis=1, keepdims=True))[:, :, None, None])
     sums, noise = parts.sum(axis=1), 1e-13 * abs(parts).max(axis=(1, 2, 3), initial=0.0)
     diagonals = sums.diagonal(axis1=1, axis2=2)
-    for k in np.flatnonzero((diagonals.max(axis=1, initial=0.0) <= noise) & (diagonals.sum(axis=1) < -noise)):
-        if np.linalg.eigvalsh(sums[k])[-1] <= noise[k]:
-            multipliers = rational.zeros(len(frame.forms))
-            multipliers[indices[k]] = 1 / frame.shrink[indices[k]]
-            yield multipliers
+    likely = np.flatnonzero((diagonals.max(axis=1, initial=0.0) <= noise) & (diagonals.sum(axis=1) < -noise))
+    for k in likely[np.linalg.eigvalsh(sums[likely]).max(axis=1, initial=0.0) <= noise[likely]] if len(likely) else ():
+        multipliers = rational.zeros(len(frame.forms))
+        multipliers[indices[k]] = 1 / frame.shrink[indices[k]]
+        yield multipliers
 
 
 def _learn_zeros(frame: Frame, found: Combination) -> None:

@@ -183,8 +183,12 @@ class Lifting:
     def product(self, factors: Iterable[Polynomial]) -> Polynomial:
         result = ONE
         for factor in factors:
-            result = factor if result is ONE else self.reduce(result * factor)
+            result = factor if result is ONE else self._times(result, factor)
         return result
+
+    def _times(self, left: Polynomial, right: Polynomial) -> Polynomial:
+        """Of two reduced polynomials."""
+        return right.scaled(left[()]) if len(left) == 1 and () in left else self.reduce(left * right)
 
     def reduce(self, polynomial: Polynomial) -> Polynomial:
         """Replace each ‖v‖² by ⟨v, v⟩."""
@@ -206,7 +210,7 @@ class Lifting:
         total: Vector = {}
         for scale, vector in parts:
             for atom, coefficient in vector.items():
-                term = coefficient if scale is ONE else self.reduce(scale * coefficient)
+                term = coefficient if scale is ONE else self._times(scale, coefficient)
                 total[atom] = total[atom] + term if atom in total else term
         return {atom: coefficient for atom, coefficient in total.items() if coefficient}
 

@@ -54,8 +54,6 @@ class Polynomial(dict[Monomial, fmpq]):
     def __mul__(self, other: "Polynomial") -> "Polynomial":
         if len(self) * len(other) > _MOST_PRODUCTS:
             raise TooLarge
-        if len(self) == 1 and () in self:
-            return other.scaled(self[()])
         return Polynomial.collect((tuple(sorted(m + n)), a * b) for m, a in self.items() for n, b in other.items())
 
     def __pow__(self, exponent: int) -> "Polynomial":  # type: ignore[override, unused-ignore]
