@@ -183,6 +183,7 @@ def _rounds(rate: Expr, printed_rate: Expr | None, distance: Expr | None, accura
     distance = symbol("R'") if distance is None else distance
     if distance.is_number and sign(distance - accuracy) in (-1, 0):
         return Rounds(accuracy, distance, sympy.S.Zero, None)
+    rate, printed_rate = _short(rate), printed_rate and _short(printed_rate)
     folds = sympy.log(distance / accuracy, evaluate=False)
     count = sympy.S.One if rate == 0 else folds / sympy.log(1 / rate, evaluate=False)
     if count.is_number and rate != 0:
@@ -193,6 +194,11 @@ def _rounds(rate: Expr, printed_rate: Expr | None, distance: Expr | None, accura
     return Rounds(
         accuracy, distance, count, _ceiling(printed) if printed is not None and printed.is_number else printed
     )
+
+
+def _short(rate: Expr) -> Expr:
+    """A decimal just above a rate that has no closed form, to keep the formulas readable."""
+    return _ceiling(rate * 10**9) / 10**9 if rate.is_number and rate.has(sympy.CRootOf) else rate
 
 
 def _ceiling(value: Expr) -> Expr:
