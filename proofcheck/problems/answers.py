@@ -33,7 +33,7 @@ def in_regimes(
     coarsen: Callable[[list[tuple[Regime, T]]], list[tuple[Regime, T]]] | None = None,
 ) -> Regimes[T]:
     found = explore(task, given, model.seconds, patience=2 * model.seconds)
-    answers = [(regime, fallback(str(a)) if isinstance(a, Unsettled) else _pinned(a, regime)) for regime, a in found]
+    answers = [(regime, fallback(str(a)) if isinstance(a, Unsettled) else a) for regime, a in found]
     answers = coarsen(answers) if coarsen else answers
     order = (*sorted(sympy.Tuple(*model.start).free_symbols - set(model.parameters), key=str), *model.parameters)
     return tuple(When(*pair) for pair in merge(answers, order))
@@ -79,7 +79,13 @@ def _pinned(answer: T, regime: Regime) -> T:
     def pinned(value: Expr) -> Expr:
         changed = regime.pinned(value)
         try:
-            return value if changed == value else tidy(changed)
+            return (
+                value
+                if changed == value
+                else changed
+                if any(p.exp.free_symbols for p in changed.atoms(sympy.Pow))
+                else tidy(changed)
+            )
         except Undefined:
             return value
 
@@ -136,6 +142,7 @@ def orbit_answer(
 
         start = tuple(regime.at((), ()).value(regime.pinned(value)) for value in model.start)
         orbit = fate(dynamics, model.theta, start, to_sympy(model.problem.round_symbol), fixed, regime)
+        orbit = _pinned(orbit, regime)
         orbit = replace(orbit, iterates=()) if model.parameters or not model.problem.start else orbit
         return replace(orbit, evidence="observed") if orbit.kind == "undecided" else orbit
 

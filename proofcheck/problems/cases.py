@@ -1,10 +1,10 @@
 """Putting the answers together: the regimes that they share, and what the theorem adds to them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 from math import dist
-from typing import Any
+from typing import Any, TypeVar
 
 import sympy
 from sympy import Expr
@@ -23,6 +23,7 @@ from proofcheck.problems.model import Model
 from proofcheck.problems.orbits.dynamics import Orbit
 from proofcheck.problems.results import Case, Landmarks, Regimes, When
 
+T = TypeVar("T")
 UNIQUE_BY_THEOREM = "the theorem shows that there is exactly one"
 
 
@@ -84,7 +85,7 @@ def gaps(model: Model, stable: Regimes[Landmarks], optimum: Regimes[Landmarks]) 
     found: dict[Expr | None, list[Formula]] = {}
     for regime in refinement(model, model.assumptions, stable, optimum):
         facts = Regime(sympy.And(model.assumptions, regime.when), model.seconds)
-        found.setdefault(_gap(*regime.answer, facts), []).append(regime.when)
+        found.setdefault(_gap(regime.answer[0], regime.answer[1], facts), []).append(regime.when)
     given = model.assumptions
     return tuple(When(_any_of(whens, given, model.seconds), gap) for gap, whens in found.items())
 
@@ -150,7 +151,13 @@ def orbits_by_theorem(
     return _improved(model, orbits, [verdicts, stable], improved, lambda orbit: orbit.evidence != "proved")
 
 
-def _improved(model: Model, answers: Regimes[Any], using: list[Regimes[Any]], improve: Any, needs_help: Any) -> Any:
+def _improved(
+    model: Model,
+    answers: Regimes[T],
+    using: list[Regimes[Any]],
+    improve: Callable[..., T],
+    needs_help: Callable[[T], bool],
+) -> Regimes[T]:
     """Regimes are split only where that gains something. With a single regime, this is also a cross-check."""
     found: list[When[Any]] = []
     for entry in answers:

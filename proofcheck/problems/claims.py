@@ -1,6 +1,7 @@
 """Checking an author's [expect] entries against what was derived."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import sympy
@@ -30,9 +31,7 @@ def check_claim(model: Model, claim: Expectation, derived: Derivation, dynamics:
     for entry in regimes:
         if ask.satisfiable(given, entry.when, seconds=model.seconds) is False:
             continue
-        found = explore(
-            lambda regime, e=entry: test(e.answer, regime), given & entry.when, model.seconds, model.seconds
-        )  # type: ignore[misc]
+        found = explore(partial(test, entry.answer), given & entry.when, model.seconds, model.seconds)
         for regime, outcome in found:
             if outcome is False and ask.satisfiable(*regime.conditions, seconds=model.seconds):
                 return Check(claim, "contradicted", sympy.And(entry.when, *regime.conditions[1:]))

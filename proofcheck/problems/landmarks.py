@@ -4,7 +4,7 @@ import sympy
 from sympy import Expr, oo
 
 from proofcheck.problems.exact import ask
-from proofcheck.problems.exact.algebra import Point, Undefined, Unsettled, compare, derivative, substitute
+from proofcheck.problems.exact.algebra import Point, Unsettled, compare, derivative, substitute
 from proofcheck.problems.exact.line import cells, limit
 from proofcheck.problems.exact.numbers import approximately
 from proofcheck.problems.exact.oracle import Beside, Oracle
@@ -105,7 +105,7 @@ def _is_stable(model: Model, risk: Expr, point: Point, oracle: Oracle) -> bool:
         return False
     best = minimisers(f, model.phi, domain, oracle, model.seconds)
     if not best.complete:
-        raise Undefined("the minimisers at a stationary point are not all known")
+        raise Unsettled("the minimisers at a stationary point are not all known")
     return is_true(best.formula(model.phi), oracle.at(model.phi, point))
 
 

@@ -86,8 +86,8 @@ def build_model(problem: Problem, timeout: float = DEFAULT_TIMEOUT) -> Model:
 
 
 def _candidate_names(problem: Problem) -> list[str]:
-    declared = (*problem.model, *problem.start_symbols, *problem.parameters, *problem.abbreviations)
-    taken = {entry.name for entry in declared} | {entry.symbol.name for entry in problem.data}
+    symbols = (*problem.model, *problem.start_symbols, *(entry.symbol for entry in problem.data))
+    taken = {x.name for x in symbols} | {x.name for x in problem.parameters} | {x.name for x in problem.abbreviations}
     names = ["phi"] if len(problem.model) == 1 else [f"phi{index}" for index in range(1, len(problem.model) + 1)]
     while taken.intersection(names):
         names = [name + "'" for name in names]

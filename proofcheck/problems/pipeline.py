@@ -109,8 +109,8 @@ def derive(model: Model, accuracy: Expr, done: Mapping[str, Any]) -> Steps[Deriv
         raise Place(model.problem.source).error(
             "there are too many regimes. Give values with --set, or raise --timeout."
         )
-    shown = yield from run("the formulas", _formulas, risk, otherwise=(risk, None, None))
-    derived = Derivation(model, *(*shown, update, verdicts, stable, optimum, gaps, orbits, *joint, (), ()))
+    own = yield from run("the formulas", _formulas, risk, otherwise=(risk, None, None))
+    derived = Derivation(model, own[0], own[1], own[2], update, verdicts, stable, optimum, gaps, orbits, *joint)
     checks = []
     for index, claim in enumerate(model.problem.expectations, 1):
         undecided = Check(claim, "undecided")

@@ -75,5 +75,5 @@ class Derivation:
     orbits: Regimes[Orbit]
     cases: tuple[Case, ...]
     is_covered: bool  # whether Z3 confirmed that the cases cover every allowed value
-    checks: tuple[Check, ...]
-    cautions: tuple[str, ...]
+    checks: tuple[Check, ...] = ()
+    cautions: tuple[str, ...] = ()

@@ -61,7 +61,7 @@ class Update:
     @property
     def formula(self) -> Point | None:
         """One expression for each coordinate. A Piecewise leaves out the models with a tie or no minimiser."""
-        found = []
+        found: list[Expr] = []
         for value in self.marked:
             if value.has(UNKNOWN) or value in (TIE, NO_MINIMISER):
                 return None

@@ -52,7 +52,7 @@ def derivation_document(derived: Derivation) -> Document:
 
 
 def _regime_heading(when: Any) -> list[Block]:
-    return [] if when is sympy.true else [Paragraph([Strong("When "), condition(when), Strong(":")])]
+    return [] if when is sympy.true else [Heading(["When ", condition(when)], 3)]
 
 
 def _setting(model: Model) -> list[list[Inline]]:
@@ -197,7 +197,7 @@ def _landmarks(derived: Derivation) -> list[Block]:
         return [*members, closing]
 
     blocks = _in_regimes(
-        derived.stable, described, [Strong("Stable points"), ", which minimise the risk on their own data:"]
+        derived.stable, described, [Strong("Stable points"), ", which minimise the risk on the data that they induce:"]
     )
     if derived.performative_risk is not None and len(model.theta) <= _MOST_COORDINATES_SHOWN:
         blocks.append(Paragraph("The performative risk is the mean loss of a model on its own data:"))

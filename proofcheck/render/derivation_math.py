@@ -51,7 +51,8 @@ def condition(formula: Any) -> Node:
         return tree.any_of(map(condition, sympy.ordered(formula.args)))
     if not isinstance(formula, sympy.And):
         return shown(formula)
-    parts, found = list(sympy.ordered(formula.args)), []
+    parts = list(sympy.ordered(formula.args))
+    found: list[Node] = []
     for low in [part for part in parts if isinstance(part, sympy.Gt | sympy.Ge)]:
         high = next((part for part in parts if isinstance(part, sympy.Lt | sympy.Le) and part.lhs == low.lhs), None)
         if high is not None:

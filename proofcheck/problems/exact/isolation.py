@@ -7,7 +7,7 @@ import sympy
 from flint import arb, ctx
 from sympy import Expr, Symbol
 
-from proofcheck.problems.exact.algebra import Undefined, Unsettled, derivative, factors, grouped, substitute, tidy
+from proofcheck.problems.exact.algebra import Unsettled, derivative, factors, grouped, substitute, tidy
 from proofcheck.problems.exact.enclosures import INFINITY, Span, evaluator, exact_value
 from proofcheck.problems.exact.numbers import constant_sign
 from proofcheck.problems.exact.root import Root, X
@@ -156,5 +156,5 @@ def numeric_limit(function: Expr, x: Symbol, end: Expr, side: int) -> Expr:
         else:
             agrees = not limit.free_symbols and any(abs(v - enclose(limit, 8192)) < arb("1e-5") for v in values[1:])
     if not agrees:
-        raise Undefined("a limit could not be confirmed")
+        raise Unsettled("a limit could not be confirmed")
     return limit

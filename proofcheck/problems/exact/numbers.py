@@ -8,7 +8,7 @@ import sympy
 from flint import ctx, fmpq, fmpq_poly
 from sympy import Expr
 
-from proofcheck.problems.exact.algebra import Undefined, Unsettled, compare, factors, substitute
+from proofcheck.problems.exact.algebra import Unsettled, compare, factors, substitute
 from proofcheck.problems.exact.ask import proves
 from proofcheck.problems.exact.enclosures import exact_value
 from proofcheck.problems.exact.root import Root, X
@@ -28,7 +28,7 @@ def constant_sign(constant: Expr) -> int:
         if precision == 128 and _is_zero(constant):
             return 0
     if not ball.is_finite():
-        raise Undefined("a number without a real value")
+        raise Unsettled("a number could not be evaluated")
     raise Unsettled("two numbers agree to 600 digits, but could not be shown equal")
 
 

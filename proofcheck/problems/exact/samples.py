@@ -37,8 +37,8 @@ def _verdicts(formula: Any) -> tuple[int, int]:
         return (_ALL, 0) if formula else (0, _ALL)
     if not formula.is_Relational or size(formula) > _LARGEST_FORMULA or not (masks := _signs(*formula.args)):
         return 0, 0
-    true = sum(masks[sign] for sign in SIGNS[formula.rel_op])
-    return true, sum(masks.values()) - true
+    met = sum(masks[sign] for sign in SIGNS[formula.rel_op])
+    return met, sum(masks.values()) - met
 
 
 @lru_cache(maxsize=20_000)

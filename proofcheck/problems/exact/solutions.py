@@ -73,7 +73,8 @@ def product_of(blocks: Sequence[tuple[Variables, Solutions]], variables: Variabl
         return Solutions(complete=any(found.is_empty for _, found in blocks))
     if any(found.kind == "infinite" for _, found in blocks):
         return Solutions((), sympy.And(*(found.formula(group) for group, found in blocks)), complete)
-    order, points = [x for group, _ in blocks for x in group], []
+    order = [x for group, _ in blocks for x in group]
+    points: list[Point] = []
     for choice in product(*(found.points for _, found in blocks)):
         if len(points) == MOST_POINTS:
             return Solutions(tuple(points), complete=False)

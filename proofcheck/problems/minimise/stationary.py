@@ -158,7 +158,8 @@ def necessary(f: Expr, variables: Variables, domain: Formula, seconds: float) ->
 
 def is_convex(f: Expr, variables: Variables, given: Formula, seconds: float) -> bool:
     """Whether f is a smooth convex function plus nonnegative multiples of |affine|, wherever `given` holds."""
-    smooth, weights = [], {}
+    smooth = []
+    weights: dict[Expr, Expr] = {}
     for term in sympy.Add.make_args(expanded(with_abs(f, variables))):
         weight, part = term.as_independent(*variables, as_Add=False)
         if isinstance(part, sympy.Abs) and affine_parts(part.args, variables):

@@ -47,7 +47,8 @@ def monotone(dynamics: Dynamics, start: Expr, rounds: int, oracle: Oracle) -> Or
         except Unsettled:
             return None
 
-    for last in cells(onward, x, oracle, *(start, way * oo)[::way], direction=way):
+    low, high = (start, way * oo)[::way]
+    for last in cells(onward, x, oracle, low, high, way):
         goal = last.high if way > 0 else last.low
         if last.value is None:
             return None
@@ -116,7 +117,8 @@ def contracts_in_strides(dynamics: Dynamics, start: Point, centre: Point, oracle
     if dynamics.output or reach > _NEAR:
         return False
     state, own = dynamics.state, distance(dynamics.state)
-    known, bounded = [dynamics.space, compare(own, "<=", reach)], []
+    known = [dynamics.space, compare(own, "<=", reach)]
+    bounded: list[Formula] = []
     for stride in range(1, _LONGEST_STRIDE + 1):
         values = dict(zip(dynamics.state, state, strict=True))
         state = tuple(helper(f"after{stride}_{index}") for index in range(len(state)))

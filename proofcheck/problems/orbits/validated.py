@@ -74,7 +74,7 @@ def _attracting_cycle(step: BallMap, boxes: list[Box], period: int) -> tuple[lis
         jacobian, box, middle = slope * jacobian, step.image(box), step.image(middle)
         visited.append(box)
         branches.append(branch)
-        rate = max(sum(map(abs, row)).upper() for row in jacobian.tolist())
+        rate = max(sum(map(abs, row), arb(0)).upper() for row in jacobian.tolist())
         if count % period == 0 and rate < 1 and _gap(middle, centre) + rate * radius < radius / 2:
             break
     else:
