@@ -145,7 +145,6 @@ def test_the_root_of_a_fraction_is_named():
     ("claim", "tables"),
     [
         ("norm(y) <= c*norm(x)", {}),
-        ("norm(x)^2 <= c*dot(x, y)", {}),
         ("dot(x, y) <= c*norm(x)^2", {}),
         ("f(x) <= c*norm(x)^2", {"functions": SMOOTH}),
         ("f(x) - f(s) <= c*norm(grad(f, x))^2", {"functions": SMOOTH, "assume": AT_BEST}),
@@ -217,6 +216,7 @@ def test_set_gives_the_other_scalars_their_values():
         ("norm(c*x) <= norm(y)", {}, "not a plain factor"),
         ("norm(x) <= c", {"assume": {"a": "norm(x) <= 2*c"}}, "assume.a: .*only in the last claim"),
         ("norm(x) <= c", {"assume": {"a": "norm(x) <= 1 or norm(x) <= 2"}}, "assume.a: .*`or`"),
+        ("norm(x)^2 <= c*dot(x, y)", {}, "can be negative"),
         ("norm(x)^2 >= c*norm(x)^2", {}, "larger side"),
         ("abs(dot(x, y)) <= c*norm(x)^2", {}, "cases"),
         ("norm(x/sqrt(2)) <= c*norm(x)", {}, "not a fraction"),
@@ -232,6 +232,12 @@ def test_refusals_say_what_to_change(claim, tables, message):
 def test_an_undeclared_scalar_gets_a_suggestion():
     with pytest.raises(InputError, match="Did you mean `rate`"):
         proofcheck.tighten(source("norm(x) <= rate*norm(x)", scalars={"rate": "real"}), "rat")
+
+
+def test_too_many_steps_are_refused():
+    define = {f"x{k + 1}": f"x{k} - grad(f, x{k})" for k in range(300)}
+    with pytest.raises(InputError, match="which is the limit"):
+        tighten("f(x300) - f(s) <= c*norm(x0 - s)^2", vectors="x0 s", functions=SMOOTH, define=define, assume=AT_BEST)
 
 
 def test_running_out_of_time_claims_nothing():

@@ -144,8 +144,8 @@ def just_above(frame: Frame, optima: list[Estimate], wanted: fmpq | None = None)
                     continue
                 mixed = ((1 - share) * optimum.multipliers + share * inner) * loose.face.needed
                 fixed = {QUANTITY: -target, BOUNDED: fmpq(1)}
-                bits = round(-np.log2(width)) + 20
-                if found := combination(frame, span, mixed, row_signs(frame, 0, 0), fixed, (bits - 8, bits)):
+                bits = round(-np.log2(share))
+                if found := combination(frame, span, mixed, row_signs(frame, 0, 0), fixed, (bits + 6, bits + 20)):
                     return Bounded.by(frame, found)
     return None
 

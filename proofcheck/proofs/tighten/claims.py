@@ -15,6 +15,7 @@ from proofcheck.proofs.counterexample import counterexample
 from proofcheck.proofs.results import Counterexample
 from proofcheck.proofs.sequent import Fact, Sequent
 from proofcheck.proofs.tighten.forms import OutOfScope
+from proofcheck.proofs.tighten.program import check_size
 from proofcheck.proofs.trusted.facts import make_sequent, names_of, standing_facts
 from proofcheck.proofs.trusted.kernel import Rejected, check_certificate
 from proofcheck.proofs.trusted.witness import Witness
@@ -34,6 +35,7 @@ class OpenClaim:
         """The scalar's own condition, such as `> 0`, is set aside."""
         if not isinstance(claim, Compare) or claim.relation not in ("<=", ">="):
             raise OutOfScope(f"it must be one comparison with <= or >=. Write it as `... <= {scalar.name}*(...)`.")
+        check_size(premises, claim)
         others = tuple(declared for declared in proof.scalars if declared.node is not scalar)
         return OpenClaim(replace(proof, scalars=others), premises, claim, scalar)
 

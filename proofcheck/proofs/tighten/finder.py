@@ -20,7 +20,7 @@ from proofcheck.proofs.tighten.cone import Limit, combinations, limits, row_sign
 from proofcheck.proofs.tighten.forms import Form, OutOfScope
 from proofcheck.proofs.tighten.frame import Frame
 from proofcheck.proofs.tighten.path import Path
-from proofcheck.proofs.tighten.program import Program, Row
+from proofcheck.proofs.tighten.program import Program, Row, check_size
 from proofcheck.proofs.tighten.rounding import Point
 from proofcheck.proofs.tighten.search import best_value
 from proofcheck.proofs.tighten.vanishing import reduced_frame, smaller_frame
@@ -36,8 +36,9 @@ _OPEN = tree.scalar("#constant")  # no user's name has a `#`
 
 def propose(proof: Proof, premises: Mapping[str, Node], claim: Node) -> tuple[rule.Refutation, ...] | Witness | None:
     """Refutations for `make_sequent(proof, premises, claim)`, still to be checked, or a witness that has been."""
-    sequent = make_sequent(proof, premises, claim)
     with suppress(*_NOT_OF_THIS_KIND):
+        check_size(premises, claim)
+        sequent = make_sequent(proof, premises, claim)
         if sequent.goals == (claim,):
             found = _Step(proof, premises, sequent).refute(conjuncts(negated(claim)))
             return found if found is None or isinstance(found, Witness) else (found,)
@@ -70,6 +71,8 @@ class _Step:
         frame = path.frame
         path.reach(1e-8)
         if frame.ratio(path.value) < 1 - _CLOSE:
+            if supposition.strict and (bounded := best.just_above(frame, [path.estimate()], fmpq(1))):
+                yield evidence.refutation(frame, bounded.combination, None, supposition.derivation)
             return
         limit = Limit(path)
         if frame.ratio(path.value) > 1 + _CLOSE:

@@ -3,6 +3,8 @@
 The constant 1 counts as one more positive unknown, so every form is homogeneous and solutions can be scaled.
 """
 
+from collections import Counter
+from collections.abc import Mapping
 from copy import copy
 from dataclasses import dataclass
 from fractions import Fraction
@@ -63,9 +65,6 @@ class Program:
                         self.assume(condition)
                 except OutOfScope as error:
                     raise OutOfScope(error.args[0], fact) from None
-            if len(self.rows) > MOST_ROWS or len(self.reader.units) > MOST_VECTORS:
-                limit = f"{MOST_VECTORS} vectors and gradients, or {MOST_ROWS:,} inequalities"
-                raise OutOfScope(f"the step has more than {limit}, which is the limit. Use fewer rounds.")
 
     def assume(self, condition: Node) -> None:
         """A `!=` gives no row unless it is between vectors. Only the witness checker looks at it."""
@@ -158,6 +157,17 @@ class Program:
                 square = Polynomial.constant(1) if number is None else Polynomial.monomial(*[reader.norms[number]] * 2)
                 self.add(Row(self.form(square) - Polynomial.monomial(line, line), None))
         return tuple(sorted(lines))
+
+
+def check_size(premises: Mapping[str, Node], claim: Node) -> None:
+    """Before any facts are made, since their number grows with the square of a function's points."""
+    nodes = list(tree.walk(claim, *premises.values()))
+    points = {(node.function, node.point) for node in nodes if isinstance(node, tree.Value | tree.Gradient)}
+    vectors = len(points) + sum(isinstance(node, tree.Name) and node.sort is Sort.VECTOR for node in nodes)
+    rows = len(premises) + sum(count * (count - 1) for count in Counter(function for function, _ in points).values())
+    if rows > MOST_ROWS or vectors > MOST_VECTORS:
+        limit = f"{MOST_VECTORS} vectors and gradients, or {MOST_ROWS:,} inequalities"
+        raise OutOfScope(f"the step has more than {limit}, which is the limit. Use fewer rounds.")
 
 
 def between_neighbours(sequent: Sequent) -> Sequent | None:
