@@ -2,6 +2,7 @@
 
 import json
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 from proof_files import proof_text
@@ -232,6 +233,12 @@ def test_refusals_say_what_to_change(claim, tables, message):
 def test_an_undeclared_scalar_gets_a_suggestion():
     with pytest.raises(InputError, match="Did you mean `rate`"):
         proofcheck.tighten(source("norm(x) <= rate*norm(x)", scalars={"rate": "real"}), "rat")
+
+
+def test_the_example_in_the_manual():
+    manual = (Path(__file__).parents[2] / "docs" / "tighten.md").read_text("utf-8")
+    found = proofcheck.tighten(Source("descent.toml", manual.split("```toml")[1].split("```")[0]), "c")
+    assert (found.status, found.upper.exact, found.worst_case.dimension) == ("exact", "1/10", 1)
 
 
 def test_too_many_steps_are_refused():

@@ -19,7 +19,7 @@ from proofcheck.proofs.tighten.claims import OpenClaim
 from proofcheck.proofs.tighten.cone import Limit, combinations, limits, row_signs, solutions
 from proofcheck.proofs.tighten.forms import Form, OutOfScope
 from proofcheck.proofs.tighten.frame import Frame
-from proofcheck.proofs.tighten.path import Path
+from proofcheck.proofs.tighten.path import Path, until_floats_fail
 from proofcheck.proofs.tighten.program import Program, Row, check_size
 from proofcheck.proofs.tighten.rounding import Point
 from proofcheck.proofs.tighten.search import best_value
@@ -36,7 +36,7 @@ _OPEN = tree.scalar("#constant")  # no user's name has a `#`
 
 def propose(proof: Proof, premises: Mapping[str, Node], claim: Node) -> tuple[rule.Refutation, ...] | Witness | None:
     """Refutations for `make_sequent(proof, premises, claim)`, still to be checked, or a witness that has been."""
-    with suppress(*_NOT_OF_THIS_KIND):
+    with suppress(*_NOT_OF_THIS_KIND), until_floats_fail():
         check_size(premises, claim)
         sequent = make_sequent(proof, premises, claim)
         if sequent.goals == (claim,):

@@ -5,7 +5,6 @@ are computed in floats, and only its residuals in long numbers.
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from flint import arb, arb_mat, ctx, fmpq
 
 from proofcheck.proofs.tighten import rational
 from proofcheck.proofs.tighten.frame import Frame
-from proofcheck.proofs.tighten.path import BOUNDED, QUANTITY, Estimate, Face
+from proofcheck.proofs.tighten.path import BOUNDED, QUANTITY, Estimate, Face, until_floats_fail
 from proofcheck.proofs.tighten.rational import array, entries, from_float, matrix, power_of_two
 from proofcheck.solvers.sdp import Array
 
@@ -34,7 +33,7 @@ class Newton:
             self.equations[QUANTITY], self.targets[QUANTITY], self.equations[BOUNDED] = True, 1.0, False
         self.polished: Estimate | None = None
         if face.estimate.vectors.size <= _MOST_UNKNOWNS:
-            with suppress(np.linalg.LinAlgError):
+            with until_floats_fail():
                 self._polish(face.estimate)
 
     def _polish(self, at: Estimate) -> None:

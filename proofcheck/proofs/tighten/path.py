@@ -1,5 +1,7 @@
 """Solving a frame in floating point, and telling what tends to zero on the way."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from math import inf
 
@@ -12,6 +14,13 @@ QUANTITY, BOUNDED = -2, -1  # in `bounded <= c*quantity`, which are a frame's la
 _NOISE = 1e-14
 _LOOK_BACK = 1e3  # in mu
 _CLEAR = 0.2  # in powers of mu: what falls more slowly is taken to stay positive
+
+
+@contextmanager
+def until_floats_fail() -> Iterator[None]:
+    """A search that leaves the range of floats just ends. What it has kept by then has been checked exactly."""
+    with np.errstate(over="raise", invalid="raise", divide="raise"), suppress(np.linalg.LinAlgError, ArithmeticError):
+        yield
 
 
 @dataclass(frozen=True)

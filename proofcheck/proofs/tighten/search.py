@@ -20,7 +20,7 @@ from proofcheck.proofs.tighten.cone import Limit, combinations, limits, row_sign
 from proofcheck.proofs.tighten.families import Family, family, unbounded_families
 from proofcheck.proofs.tighten.forms import Form, OutOfScope
 from proofcheck.proofs.tighten.frame import Frame
-from proofcheck.proofs.tighten.path import BOUNDED, QUANTITY, Estimate, Path
+from proofcheck.proofs.tighten.path import BOUNDED, QUANTITY, Estimate, Path, until_floats_fail
 from proofcheck.proofs.tighten.program import Program, between_neighbours
 from proofcheck.proofs.tighten.result import Constant, Status
 from proofcheck.proofs.tighten.rounding import Point, completed
@@ -78,15 +78,18 @@ class _Search:
 
     def at_first_try(self) -> Constant | None:
         """The constant, if one face settles it."""
-        if path := best.balanced_path(reduced_frame(self.program, self.forms)):
-            self._seek_on_face(path, _RELATIVE_GAPS[:1])
+        frame = reduced_frame(self.program, self.forms)
+        with until_floats_fail():
+            if path := best.balanced_path(frame):
+                self._seek_on_face(path, _RELATIVE_GAPS[:1])
         return self._result() if self._is_settled else None
 
     def run(self) -> Constant:
-        frame, path = self._seek(reduced_frame(self.program, self.forms), best.PATIENCE)
-        others = best.other_frames(frame, path)
-        while not self._is_answered and (other := next(others, None)):
-            self._seek(other, 6 * best.PATIENCE)
+        frame = reduced_frame(self.program, self.forms)
+        with until_floats_fail():
+            others = best.other_frames(*self._seek(frame, best.PATIENCE))
+            while not self._is_answered and (other := next(others, None)):
+                self._seek(other, 4 * best.PATIENCE)
         return self._result()
 
     @property
