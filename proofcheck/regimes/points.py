@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import islice
+from itertools import islice, product
 
 import sympy
 
@@ -26,6 +26,9 @@ def is_true(condition: Node, seconds: float) -> bool:
 
 def small_point(condition: Node, names: Sequence[Name], seconds: float) -> Values | None:
     """Pins each name in turn to the simplest value that Z3 can complete to a solution. The result is checked."""
+    for plainest in product(map(tree.const, _SMALL[:3]), repeat=len(names)):  # No solver can stall on these.
+        if truth_value(tree.substitute(condition, guess := dict[Node, Node](zip(names, plainest, strict=True)))):
+            return guess
     deadline = Deadline.after(seconds)
     attempts = islice(_pinned(condition, names, {}, deadline), _MOST_QUESTIONS)
     return next((values for values in attempts if values is not None), None)

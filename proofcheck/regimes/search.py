@@ -105,6 +105,7 @@ def holds_where(question: Question, proved: Guarantee | None) -> Node:
 def violating_regime(question: Question, proved: Guarantee | None, seconds: float) -> Regime:
     """The violating part of the region, in SymPy's shorter words where Z3 confirms that they mean the same."""
     condition, outside = violated_where(question, seconds), negated(question.region)
+    seconds /= 5  # The verdict is in, and a description is not worth a long wait.
     is_exact = is_true(any_of([outside, condition, holds_where(question, proved)]), seconds)
     if to_sympy(question.bound).has(sympy.zoo, sympy.nan, sympy.I):
         return Regime(tree.TRUE if is_true(any_of([outside, condition]), seconds) else condition, is_exact)

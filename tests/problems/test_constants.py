@@ -70,6 +70,7 @@ DATA = {
     "threshold": ("t >= 0", "v=Exponential(2);y=Piecewise((1, v >= t), (0, True))", 1 / 2),
     "mixture": (UNIT, "b=Bernoulli(t/2);y=Normal(3*b, 1)", 3 / 2),
     "mixture of spreads": (UNIT, "b=Bernoulli(t);y=Normal(0, 1 + b)", sqrt(2 / pi)),
+    "points that move apart": ("", "b=Bernoulli(1/4);y=(3*b - 1)*t", 5 / 4),
     "spreading with a fixed mean": (UNIT, "a=Bernoulli(t);b=Bernoulli(1/2);y=a*(2*b - 1)", 1),
     "step at the edge": (UNIT, "y=Piecewise((1, t > 0), (0, True))", inf),
     "step in the spread": ("", "y=Normal(0, Piecewise((1, t > 0), (2, True)))", inf),

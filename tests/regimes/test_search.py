@@ -58,6 +58,7 @@ def assert_simulation_agrees(witness):
         ({"bound": "log(1 + epsilon*beta/gamma)"}, "violated"),
         ({"bound": "-1", "where": "epsilon == 0"}, "violated"),
         ({"bound": "epsilon*beta/gamma*(epsilon/epsilon)"}, "violated"),
+        ({"bound": "epsilon^200"}, "violated"),
         ({"bound": "1/0"}, "violated"),
         ({"bound": "1", "where": "epsilon < 0"}, "empty"),
         ({"bound": "1", "where": "1/(beta - beta) > 0"}, "empty"),

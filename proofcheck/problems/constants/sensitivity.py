@@ -30,6 +30,7 @@ from proofcheck.problems.exact.algebra import compare
 from proofcheck.problems.model import Model
 
 _FAR_TAIL = 8
+_MOST_COINS = 4
 _NOISE = {"Normal": "standard normal", "Uniform": "uniform on [−1, 1]", "Exponential": "exponential of mean 1"}
 Attempt = tuple[Estimate, Sentence] | None
 
@@ -269,6 +270,13 @@ def _shared_noise(model: Model, coupling: Coupling) -> Attempt:
         ]
         speed = sympy.Add(*(_mean_at_most(term, coupling) for term in drift + flows))
         estimate = estimate.refined(Estimate((), supremum(speed.xreplace(at), region).upper), model.assumptions)
+    few_atoms = len(coupling.noise) <= _MOST_COINS and all(draw.family == "Bernoulli" for draw in coupling.noise)
+    if few_atoms and not changing and basis.cols == 1 and cell in domain_cells(model):
+        # Over a short step, no atom can do better than to follow itself.
+        speed = speed.xreplace(at)
+        found = ZERO | supremum(speed, region, And(cell.inside, off_seams(speed, cell.variables)))
+        sentence = ("The data are a few points of fixed weight, so W₁ grows at their mean speed", *shown(", ", [speed]))
+        return replace(found, upper=found.upper + torn), (*sentence, ".")
     sentence = ("With the same noise for both models, the data move at a mean speed", *shown(" of at most ", [speed]))
     return Estimate((), estimate.upper + torn + ZERO.upper), (*sentence, ", which bounds W₁ from above.")
 
@@ -276,7 +284,7 @@ def _shared_noise(model: Model, coupling: Coupling) -> Attempt:
 def _mean_at_most(cost: Expr, coupling: Coupling) -> Expr:
     """A bound on the mean of a nonnegative cost over the noise. Noise that is left in has to be maximised over."""
     coins: list[Symbol] = [draw.symbol for draw in coupling.sources(cost) if draw.family == "Bernoulli"]
-    if 0 < len(coins) <= 4:
+    if 0 < len(coins) <= _MOST_COINS:
         p = coupling.sources(coins[0])[0].arguments[0]
         tails, heads = (_mean_at_most(cost.xreplace({coins[0]: sympy.S(side)}), coupling) for side in (0, 1))
         return (1 - p) * tails + p * heads
