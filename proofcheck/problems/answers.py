@@ -13,9 +13,9 @@ from proofcheck.problems.exact.algebra import Point, Undefined, Unsettled, tidy
 from proofcheck.problems.exact.ask import Formula
 from proofcheck.problems.exact.conditions import agree, merge, with_values
 from proofcheck.problems.exact.regimes import Regime, explore
-from proofcheck.problems.landmarks import optima, stable_points
+from proofcheck.problems.landmarks import is_convex_problem, optima, stable_points
 from proofcheck.problems.model import Model
-from proofcheck.problems.orbits.attraction import Attraction, attraction
+from proofcheck.problems.orbits.attraction import Attraction, attraction, attraction_by_curvature
 from proofcheck.problems.orbits.dynamics import Dynamics, Orbit
 from proofcheck.problems.orbits.fate import fate
 from proofcheck.problems.results import Landmarks, Regimes, When
@@ -101,9 +101,13 @@ def unknown_orbit(reason: str) -> Orbit:
 
 
 def stable_answer(model: Model, risk: Expr, response: Update | None, dynamics: Dynamics | None) -> Regimes[Landmarks]:
+    is_implicit = not (response and response.is_explicit) and model.memory is None and model.gradient_step is None
+
     def task(regime: Regime) -> Landmarks:
         found = stable_points(model, risk, response, regime)
         kinds = tuple(_attraction(model, dynamics, point, regime) for point in found.points)
+        if "undecided" in kinds and is_implicit and is_convex_problem(model, risk):
+            kinds = tuple(attraction_by_curvature(model, risk, point, regime) for point in found.points)
         return Landmarks(found.points, found.region, found.complete, kinds)
 
     return in_regimes(model, task, model.assumptions, unknown_points)

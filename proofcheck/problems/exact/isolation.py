@@ -7,13 +7,23 @@ import sympy
 from flint import arb, ctx
 from sympy import Expr, Symbol
 
-from proofcheck.problems.exact.algebra import Unsettled, derivative, factors, grouped, substitute, tidy
+from proofcheck.problems.exact.algebra import (
+    Unsettled,
+    coefficients,
+    derivative,
+    expanded,
+    factors,
+    grouped,
+    helper,
+    substitute,
+    tidy,
+)
 from proofcheck.problems.exact.enclosures import INFINITY, Span, evaluator, exact_value
 from proofcheck.problems.exact.numbers import constant_sign
 from proofcheck.problems.exact.root import Root, X
 from proofcheck.solvers.signs import enclose
 
-_MOST_BOXES = 3_000
+_MOST_BOXES = 1_500
 _MOST_DERIVATIVES = 4
 _REACHES = (2, 5, 9, 16, 30)  # how many doublings towards an end the search may have to go
 
@@ -21,7 +31,7 @@ _REACHES = (2, 5, 9, 16, 30)  # how many doublings towards an end the search may
 @lru_cache(maxsize=2_000)
 def zeros_between(function: Expr, x: Symbol, low: Expr, high: Expr) -> tuple[Expr, ...]:
     """In increasing order."""
-    function = substitute(function, {x: X})
+    function = _levelled(substitute(function, {x: X}))
     with ctx.workprec(128):
         return tuple(_zeros(function, low, high))
 
@@ -107,7 +117,8 @@ def _keeps_sign(function: Expr, edge: Expr, end: Expr, side: int, depth: int) ->
     for factor, power in parts:
         if power < 0 or isinstance(factor, sympy.exp) or X not in factor.free_symbols:
             continue
-        if any(evaluator(form, [X])([span]).excludes_zero() for form in (factor, _collected(factor))):
+        original, factor = factor, _levelled(factor)
+        if any(evaluator(form, [X])([span]).excludes_zero() for form in (factor, _collected(factor), original)):
             continue
         slope, sign = derivative(factor, X), _sign_at(factor, edge)
         if not (depth and sign and _keeps_sign(slope, edge, end, side, depth - 1)):
@@ -132,6 +143,45 @@ def _keeps_sign_in_reciprocal(function: Expr, edge: Expr) -> bool:
     return number != 0 and all(evaluator(_collected(f), [X])([span]).excludes_zero() for f in varying)
 
 
+@lru_cache(maxsize=2_000)
+def _levelled(function: Expr) -> Expr:
+    """Divided by the exponential that multiplies its erf or log, so that a few derivatives get rid of them."""
+    for term in sympy.Add.make_args(function):
+        parts = sympy.Mul.make_args(term)
+        if any(isinstance(part, sympy.erf | sympy.log) and part.has(X) for part in parts):
+            shift = sympy.Add(*(part.args[0] for part in parts if isinstance(part, sympy.exp)))
+            merged = expanded(function * sympy.exp(-shift))
+            return substitute(merged, {part: sympy.exp(expanded(part.args[0])) for part in merged.atoms(sympy.exp)})
+    return function
+
+
+def _limit_of_gaussian_terms(function: Expr) -> Expr | None:
+    """At +∞, for polynomials times erf, or times a decaying exp, of polynomials. Their tails outrun every power."""
+    rest = sympy.S.Zero
+    for term in sympy.Add.make_args(expanded(function)):
+        ends = {}
+        for part in (part for part in term.atoms(sympy.Function) if part.has(X)):
+            end = _limit_of_polynomial(part.args[0])
+            if isinstance(part, sympy.exp) and end == -sympy.oo:
+                ends[part] = sympy.S.Zero
+            elif isinstance(part, sympy.erf) and end is not None and end.is_infinite:
+                ends[part] = sympy.sign(end)
+            else:
+                return None
+        if not substitute(term, {part: helper(str(part)) for part in ends}).is_polynomial(
+            X, *map(helper, map(str, ends))
+        ):
+            return None
+        rest += substitute(term, ends)
+    return _limit_of_polynomial(rest)
+
+
+def _limit_of_polynomial(polynomial: Expr) -> Expr | None:
+    if (found := coefficients(polynomial, X)) is None:
+        return None
+    return next((constant_sign(c) * sympy.oo for c in found[:0:-1] if constant_sign(c)), found[0])
+
+
 def _collected(function: Expr) -> Expr:
     """With each logarithm or exponential written once, which keeps a range from being ∞ - ∞."""
     return grouped(function, lambda factor: factor.atoms(sympy.Function))
@@ -142,6 +192,8 @@ def numeric_limit(function: Expr, x: Symbol, end: Expr, side: int) -> Expr:
     """The limit from the right (side 1) or the left. SymPy's answer counts only if values near the end bear it out."""
     if not end.is_infinite and enclose(direct := substitute(function, {x: end})).is_finite():
         return direct
+    if end.is_infinite and (known := _limit_of_gaussian_terms(substitute(function, {x: -side * X}))) is not None:
+        return known
     try:
         limit = sympy.limit(function, x, end, "+" if side > 0 else "-")
     except (NotImplementedError, ValueError, TypeError, sympy.PoleError) as error:

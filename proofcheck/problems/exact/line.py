@@ -25,6 +25,7 @@ from proofcheck.problems.exact.oracle import At, Oracle, sign_by_factors, sign_w
 
 T = TypeVar("T")
 _KERNEL = helper("kernel")
+_MOST_FUNCTIONS_FOR_Z3 = 2
 
 
 @dataclass(frozen=True)
@@ -136,6 +137,8 @@ class Between(Oracle):
         raise Unsettled("an equation has no solution in closed form")
 
     def _proved_sign(self, factor: Expr) -> int:
+        if len([part for part in factor.atoms(sympy.Function) if part.free_symbols]) > _MOST_FUNCTIONS_FOR_Z3:
+            return 0
         return 1 if self.proves(compare(factor, ">")) else -1 if self.proves(compare(factor, "<")) else 0
 
     def _side(self, point: Expr, factor: Expr) -> int:

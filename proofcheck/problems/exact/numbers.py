@@ -36,7 +36,8 @@ def _is_zero(constant: Expr) -> bool:
     if factors(constant)[0] == 0:
         return True
     for root in constant.atoms(Root):
-        own = {factor for factor, power in factors(root.function)[1] if X in factor.free_symbols}
+        parts = factors(root.function)[1]
+        own = {f for f, power in parts if power > 0 and X in f.free_symbols and not isinstance(f, sympy.exp)}
         if own <= {factor for factor, power in factors(substitute(constant, {root: X}))[1] if power > 0}:
             return True
     if constant.has(Root, sympy.CRootOf):

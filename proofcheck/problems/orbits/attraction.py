@@ -5,9 +5,10 @@ from typing import Literal
 from sympy import Expr
 
 from proofcheck.problems.exact.algebra import Point, Unsettled, derivative, gradient
-from proofcheck.problems.exact.linear import Matrix, Spectrum, characteristic, spectrum
+from proofcheck.problems.exact.linear import Matrix, Spectrum, characteristic, definiteness, solve_linear, spectrum
 from proofcheck.problems.exact.oracle import At, Beside, Oracle
 from proofcheck.problems.exact.solutions import is_true
+from proofcheck.problems.model import Model
 from proofcheck.problems.orbits.dynamics import Dynamics
 from proofcheck.problems.orbits.traps import composed
 
@@ -29,6 +30,22 @@ def attraction(dynamics: Dynamics, state: Point, oracle: Oracle) -> Attraction:
         rows = [gradient(part, dynamics.state) for part in branch]
         is_affine = not any(entry.has(*dynamics.state) for row in rows for entry in row)
         return by_jacobian([tuple(map(oracle.at(dynamics.state, state).value, row)) for row in rows], is_affine, oracle)
+    except Unsettled:
+        return "undecided"
+
+
+def attraction_by_curvature(model: Model, risk: Expr, point: Point, oracle: Oracle) -> Attraction:
+    """For a convex risk with no formula for its minimiser, by differentiating the first-order condition."""
+    at = _Strictly(oracle, dict(zip((*model.theta, *model.phi), point + point, strict=True)))
+    value = oracle.at((*model.theta, *model.phi), point + point).value
+    try:
+        at.holds(model.domain)  # raises on the boundary
+        slopes = gradient(at.resolve(risk), model.phi)
+        hessian = [tuple(map(value, gradient(slope, model.phi))) for slope in slopes]
+        if definiteness(hessian, oracle) <= 0:
+            return "undecided"
+        columns = (solve_linear(hessian, tuple(-value(derivative(s, x)) for s in slopes), oracle) for x in model.theta)
+        return by_jacobian([column[0] for column in columns if column], False, oracle)
     except Unsettled:
         return "undecided"
 

@@ -26,6 +26,8 @@ def stopped(stop: Stopped, point: Point, round_: int) -> Orbit:
 def _depth(value: sympy.Basic) -> int:
     """Of functions and roots inside each other. SymPy's time grows exponentially with it."""
     is_layer = value.is_Function or (value.is_Pow and not value.exp.is_Integer)
+    if value.is_Pow and value.exp.is_Rational and value.exp.q > 4:  # roots of roots, merged
+        return 2
     return int(is_layer) + max(map(_depth, value.args), default=0)
 
 
