@@ -50,6 +50,8 @@ class Descent:
         if found and self.objective.is_convex and self.piece.is_convex:
             return found
         points = scattered(self.piece, start, 1500 if self.objective.is_cheap else min(48 * len(start), 400))
+        if found and self.piece.penalty and self.piece.is_convex:
+            points = self._pulled_in(points, start)
         means = self.objective.at(points)
         order = np.lexsort((np.nan_to_num(means.value, nan=inf), self._violation(points)))
         is_open = np.isfinite(means.value)
@@ -66,6 +68,15 @@ class Descent:
             is_open &= distances > np.quantile(distances, 0.06)
             found += self._from(chosen)
         return found
+
+    def _pulled_in(self, points: Array, anchor: Array) -> Array:
+        """Points outside the constraints, moved towards the anchor as far as the boundary, where minima often lie."""
+        inside, outside = np.zeros((len(points), 1)), np.ones((len(points), 1))
+        for _ in range(30):
+            middle = (inside + outside) / 2
+            fits = self._violation(anchor + middle * (points - anchor))[:, None] == 0
+            inside, outside = np.where(fits, middle, inside), np.where(fits, outside, middle)
+        return np.where(inside > 1e-6, anchor + inside * (points - anchor), points)
 
     def _clipped(self, point: Array) -> Array:
         return np.clip(point, self.piece.low, self.piece.high)
@@ -130,7 +141,7 @@ class Descent:
         return x, self._clipped(np.array([tidy(value, 1e-13) for value in limit]))
 
     def _newton(self, x: Array, tolerance: float, steps: int = 200) -> Array:
-        reach = 1e12 * scale_of(x)
+        reach, least, stalls = 1e12 * scale_of(x), inf, 0  # stalls: steps since the value last fell
         for _ in range(steps + steps * len(x) // 10):
             here = self._at(x, hessian=True)
             direction, is_newton = self._direction(x, here)
@@ -139,8 +150,11 @@ class Descent:
                 break
             if is_newton and length < max(tolerance, 1e-9 * scale_of(x) * (not self.is_staged)):
                 return self._clipped(x + direction)
+            stalls = stalls + 1 if here.value[0] > least - 1e-13 * here.size[0] else 0
+            least = min(least, here.value[0])
             before, x = x, self._along(x, direction, here, reach)
-            if np.abs(x - before).max() <= 1e-15 * scale_of(x) and self._at_bounds(x) == self._at_bounds(before):
+            is_stuck = stalls > 4 + len(x) or np.abs(x - before).max() <= 1e-15 * scale_of(x)
+            if is_stuck and self._at_bounds(x) == self._at_bounds(before):
                 break
         return x
 

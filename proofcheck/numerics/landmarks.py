@@ -18,17 +18,18 @@ from proofcheck.numerics.retraining import Retrainer
 from proofcheck.numerics.roots import crossing, spread, tidy
 from proofcheck.numerics.sampling import Overflow
 from proofcheck.numerics.setting import Setting, Values, quietly
-from proofcheck.numerics.worlds import Population, paired_clouds
+from proofcheck.numerics.worlds import Population, Samples, paired_clouds
 
-_STENCIL = np.array([-2.0, -1.0, 1.0, 2.0])
-_STENCIL_WEIGHTS = np.array([1.0, -8.0, 8.0, -1.0]) / 12
+_SPACING = 1e-5  # of finite differences
 
 
-def on_diagonal(setting: Setting, points: Array) -> Means:
+def on_diagonal(setting: Setting, points: Array, only_random: bool = False) -> Means:
     """The mean loss of each model under its own distribution, and its gradient with that distribution held fixed."""
     means = Means.zero(*points.shape)
     others = zip(setting.other, setting.blended, strict=True)
     for term in setting.quadratic + [blend if setting.integral(term).moves else term for term, blend in others]:
+        if only_random and not term.random:
+            continue
         try:
             means.add(term, setting.model, paired_clouds(setting, term, points, points, STEP_WIDTH), hessian=False)
         except TooManyPoints:
@@ -39,29 +40,41 @@ def on_diagonal(setting: Setting, points: Array) -> Means:
 
 
 class Risk:
-    """The performative risk as an objective. Its derivatives are finite differences."""
+    """The performative risk as an objective. Terms that hold data are differentiated by finite differences."""
 
-    is_convex = is_strictly_convex = has_kinks = has_steps = is_smeared = is_cheap = False
+    is_convex = is_strictly_convex = has_steps = is_smeared = is_cheap = False
 
     def __init__(self, setting: Setting) -> None:
-        self.setting = setting
+        self.setting, self.has_kinks = setting, any(not term.random for term in setting.kinked)
+        self._known: tuple[Array, Array] | None = None  # the last point at which the Hessian was taken, and it
 
     def at(self, points: Array, width: float | None = None, hessian: bool = False) -> Means:
-        count, dimension = points.shape
-        spacing = 1e-5 * np.maximum(1, np.abs(points))
-        offsets = spacing[:, :, None, None] * _STENCIL[:, None] * np.eye(dimension)[:, None, :]
-        stencils = (points[:, None, None, :] + offsets).reshape(-1, dimension)
-        found = on_diagonal(self.setting, np.vstack([points, stencils]))
-        value, size, around = found.value[:count], found.size[:count], found.value[count:].reshape(count, dimension, 4)
-        gradient = around @ _STENCIL_WEIGHTS / spacing
-        one_sided = np.fmax(around[..., 2] - value[:, None], value[:, None] - around[..., 1]) / spacing
-        gradient = np.where(np.isnan(gradient), one_sided, gradient)
-        gradient[np.abs(gradient) * spacing < 1e-15 * size[:, None]] = 0
-        curvature = np.zeros((dimension, dimension))
+        setting, means = self.setting, self._of_data(points)
         if hessian:
-            shifts = 100 * spacing[0]
-            curvature = (self.at(points + np.diag(shifts)).gradient - gradient) / shifts[:, None]
-        return Means(value, size, gradient, np.abs(gradient) + size[:, None], (curvature + curvature.T) / 2)
+            means.hessian = self._curvature(points[0], means.gradient[0]).copy()
+        for term in setting.quadratic + (setting.rounded if width else setting.other):
+            if not term.random:
+                means.add(term, setting.model, Samples(setting, []).clouds(term, points, width or 0.0), hessian)
+        return means
+
+    def _of_data(self, points: Array) -> Means:
+        count, dimension = points.shape
+        spacing = _SPACING * np.maximum(1, np.abs(points))
+        offsets = spacing[:, :, None, None] * np.array([[-1], [1]]) * np.eye(dimension)[:, None, :]
+        stencils = (points[:, None, None, :] + offsets).reshape(-1, dimension)
+        found = on_diagonal(self.setting, np.vstack([points, stencils]), only_random=True)
+        value, size, around = found.value[:count], found.size[:count], found.value[count:].reshape(count, dimension, 2)
+        behind, ahead = (value[:, None] - around[..., 0]) / spacing, (around[..., 1] - value[:, None]) / spacing
+        gradient = np.where(np.isnan(behind + ahead), np.fmax(behind, ahead), (behind + ahead) / 2)
+        gradient[np.abs(gradient) * spacing < 1e-15 * size[:, None]] = 0
+        return Means(value, size, gradient, np.abs(gradient) + size[:, None], np.zeros((dimension, dimension)))
+
+    def _curvature(self, point: Array, gradient: Array) -> Array:
+        shift = 100 * _SPACING * scale_of(point)
+        if self._known is None or np.abs(self._known[0] - point).max() > 30 * shift:
+            rows = (self._of_data(point + shift * np.eye(len(point))).gradient - gradient) / shift
+            self._known = point, (rows + rows.T) / 2
+        return self._known[1]
 
     def landmarks(self, near: Array, grid: Array) -> Array:
         return np.empty(0)

@@ -37,6 +37,11 @@ def test_an_optimum_at_a_kink(source):
     assert np.array(optima(problem)) == close([[1 / 3]])
 
 
+def test_an_optimum_on_a_crease_in_the_plane(source):
+    problem = load_problem(source("(a - p)^2 + (b - q)^2 + 3*abs(p - q)", ["0", "0"], ["p", "q"], a="1 + p/2", b="3"))
+    assert np.array(optima(problem)) == close([[2.8, 2.8]])
+
+
 @pytest.mark.parametrize(
     ("data", "kind", "points"),
     [

@@ -11,13 +11,14 @@ from proofcheck.language.declarations import Settings
 from proofcheck.language.files import Source
 from proofcheck.language.notation import pretty
 from proofcheck.language.proof import Function, Proof, load_proof
-from proofcheck.proofs.results import ProofResult, StepResult
+from proofcheck.proofs.results import STEP_TIMEOUTS, ProofResult, StepResult
 from proofcheck.proofs.verify import verify_proof, without
 from proofcheck.render.document import Line, listed
 from proofcheck.render.page.content import Hypothesis, ProofView
 from proofcheck.solvers import worker
 
 _RECHECK_SHARE = 1 / 4  # of the timeout: a page asks many more questions than `verify` does
+_GRACE_SECONDS = 2.0
 _CAN_FALL = ("proved", "conditional", "vacuous")
 
 
@@ -113,4 +114,16 @@ def _checked_again(step: StepResult, proof: Proof, standing: list[StepResult], s
         using = (*proof.assumptions, *(s.name for s in standing), *(name for name in step.used if name in claims))
     assumptions = {name: proof.assumptions.get(name) or claims[name] for name in using}
     alone = replace(proof, assumptions=assumptions, steps=(replace(step.step, using=None),))
-    return verify_proof(alone, seconds).steps[0]
+    if step.status == "vacuous":
+        return verify_proof(alone, seconds).steps[0]
+    try:
+        return worker.call(_first_verdict, alone, seconds, seconds=STEP_TIMEOUTS * seconds + _GRACE_SECONDS)
+    except worker.OutOfTime:
+        return StepResult(step.step, "undecided")
+
+
+def _first_verdict(proof: Proof, seconds: float) -> StepResult:
+    """In the worker. Fewer hypotheses cannot make a step vacuous, and the page shows no repair, so this is enough."""
+    from proofcheck.proofs.steps import StepChecker
+
+    return next(StepChecker(proof, [], seconds).check(proof.steps[0]))

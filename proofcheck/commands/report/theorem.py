@@ -42,7 +42,7 @@ _FIGURES: dict[str, tuple[str, tuple[Slider, ...], float, tuple[float, float]]] 
     "a": ("problems", (Slider("epsilon", 0.01, 1, 0.5), Slider("beta", 0.1, 4, 1, 0.1)), 0.4, (-1, 1)),
     "c": ("problems", (Slider("epsilon", 0.05, 2, 1.2, 0.05),), 0, (-8, 12)),
     "coin": ("problems", (Slider("epsilon", 0, 0.39, 0.35), Slider("mu", 0.01, 0.1, 0.1)), 0.55, (0, 0.6)),
-    "unseen": ("page/problems", (Slider("k", 0, 1, 0.8, 0.05),), 0, (0, 2)),
+    "unseen": ("page/problems", (Slider("k", 0, 0.4, 0.3),), 0, (0, 2)),
     "bandwagon": ("problems", (), 0.58, (0, 1)),
     "threshold": ("problems", (), 0.25, (0, 1)),
     "memory": ("problems", (Slider("m", 0, 0.95, 0.5),), 0, (-1, 1.5)),
@@ -57,8 +57,8 @@ _LEAN_NAMES = {
 def theorem_view(timeout: float, lean: bool | None, progress: Progress) -> TheoremView:
     library = banach(lean is not False, progress)
     jobs: dict[str, Callable[[], Any]] = {"proof": partial(_proof, timeout, library.status == "proved", progress)}
-    jobs |= {name: partial(_problem, name, timeout, progress) for name in _FIGURES}  # the slowest come first
     jobs["regions"] = partial(_regions, timeout, progress)
+    jobs |= {name: partial(_problem, name, timeout, progress) for name in _FIGURES}  # the slowest come first
     found = dict(zip(jobs, worker.in_parallel(list(jobs.values())), strict=True))
     traffic = found["traffic"].figure
     return TheoremView(
