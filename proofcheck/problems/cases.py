@@ -15,7 +15,7 @@ from proofcheck.problems.exact import ask
 from proofcheck.problems.exact.algebra import Point, Unsettled, dot, factors, size, tidy
 from proofcheck.problems.exact.ask import Formula
 from proofcheck.problems.exact.conditions import shortened
-from proofcheck.problems.exact.line import square_root
+from proofcheck.problems.exact.formulas import square_root
 from proofcheck.problems.exact.numbers import approximately
 from proofcheck.problems.exact.regimes import Regime
 from proofcheck.problems.exact.root import Root

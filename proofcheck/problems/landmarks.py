@@ -5,7 +5,8 @@ from sympy import Expr, oo
 
 from proofcheck.problems.exact import ask
 from proofcheck.problems.exact.algebra import Point, Unsettled, compare, derivative, substitute
-from proofcheck.problems.exact.line import cells, limit
+from proofcheck.problems.exact.formulas import limit
+from proofcheck.problems.exact.line import cells
 from proofcheck.problems.exact.numbers import approximately
 from proofcheck.problems.exact.oracle import Beside, Oracle
 from proofcheck.problems.exact.solutions import Solutions, from_cells, from_search, is_true, solve, union_of

@@ -34,17 +34,20 @@ class Model:
     memory: Expr | None
     seconds: float  # for one question to Z3
 
-    def mean(self, expression: Expr) -> Expr | None:
+    def mean(self, expression: Expr, given: Formula = sympy.true) -> Expr | None:
         """The mean under D(theta), for theta in the domain. None if no closed form is found."""
         try:
-            return mean(expression, self.data, sympy.And(self.assumptions, self.domain), self.seconds)
+            return mean(expression, self.data, sympy.And(self.assumptions, self.domain, given), self.seconds)
         except Unsettled:
             return None
 
     @cached_property
     def risk(self) -> Expr | None:
         """The decoupled risk: the mean loss of phi under D(theta)."""
-        return self.mean(self.as_candidate(self.loss))
+        loss = self.as_candidate(self.loss)
+        if (everywhere := self.mean(loss)) is not None or self.domain is sympy.true:
+            return everywhere
+        return self.mean(loss, self.as_candidate(self.domain))  # it may be infinite outside the domain
 
     def as_candidate(self, expression: Any) -> Any:
         return substitute(expression, dict(zip(self.theta, self.phi, strict=True)))

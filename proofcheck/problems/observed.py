@@ -20,6 +20,7 @@ from proofcheck.problems.orbits import validated
 from proofcheck.problems.orbits.attraction import Attraction
 from proofcheck.problems.orbits.dynamics import Orbit
 from proofcheck.problems.orbits.maps import ImplicitMap
+from proofcheck.problems.orbits.rivals import rival_check
 from proofcheck.problems.results import Landmarks
 
 _IMPLICIT_ROUNDS = 520
@@ -48,10 +49,12 @@ def enclosed(model: Model, stable: Landmarks, risk: Expr, verdict: Verdict) -> O
         return None
     domain, seconds = model.as_candidate(model.domain), model.seconds
     is_convex = verdict.gamma_mean.value is not None and bool(verdict.gamma_mean.value.is_positive)
-    if not (is_convex_set(domain, model.phi, true, seconds) if is_convex else is_convex_problem(model, risk)):
+    is_convex = is_convex_set(domain, model.phi, true, seconds) if is_convex else is_convex_problem(model, risk)
+    is_best = None if is_convex else rival_check(model, risk)
+    if not (is_convex or is_best):
         return None
     retrainer = Retrainer(model.problem)
-    step = ImplicitMap(model, risk, lambda point: retrainer.update(point).point)
+    step = ImplicitMap(model, risk, lambda point: retrainer.update(point).point, is_best)
     exact = [point for point in stable.points if not any(value.is_Float for value in point)]
     return validated.follow(step, model.start, exact, Regime(true, seconds), _IMPLICIT_ROUNDS)[0]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Generic, TypeVar
 
 import sympy
@@ -19,12 +20,11 @@ from proofcheck.problems.exact.algebra import (
     tidy,
 )
 from proofcheck.problems.exact.ask import Formula
-from proofcheck.problems.exact.isolation import numeric_limit, rational_between, zeros_between
-from proofcheck.problems.exact.numbers import rational_roots_of
+from proofcheck.problems.exact.formulas import real_roots
+from proofcheck.problems.exact.isolation import rational_between, zeros_between
 from proofcheck.problems.exact.oracle import At, Oracle, sign_by_factors, sign_without_root
 
 T = TypeVar("T")
-_KERNEL = helper("kernel")
 _MOST_FUNCTIONS_FOR_Z3 = 2
 
 
@@ -69,6 +69,11 @@ def cells(
         yield from cut(Between(outer, x, *second, interval.zeros))
 
     return cut(Between(outer, x, low, high, {}))
+
+
+class _Numbers(Oracle):
+    def _smooth_sign(self, expression: Expr) -> int:
+        raise Unsettled("a symbol has no value")
 
 
 class _OnWall(At):
@@ -132,6 +137,8 @@ class Between(Oracle):
             for zero in self.zeros[factor]:
                 self._side(zero, factor)
             return self.outer.sign(substitute(factor, {self.x: rational_between(low, high)}))
+        if (found := self._sign_by_shifting(factor, polynomial)) is not None:
+            return found
         if known := self._proved_sign(factor):
             return known
         raise Unsettled("an equation has no solution in closed form")
@@ -140,6 +147,30 @@ class Between(Oracle):
         if len([part for part in factor.atoms(sympy.Function) if part.free_symbols]) > _MOST_FUNCTIONS_FOR_Z3:
             return 0
         return 1 if self.proves(compare(factor, ">")) else -1 if self.proves(compare(factor, "<")) else 0
+
+    def _sign_by_shifting(self, factor: Expr, polynomial: tuple[Expr, ...] | None) -> int | None:
+        """For a function of one combination a·x + b, as when the other symbols only move or stretch the data."""
+        u = helper(f"shifted {self.x}")
+        lines = [
+            coefficients(part.args[0], self.x) for part in sympy.ordered(factor.atoms(sympy.erf, sympy.exp, sympy.log))
+        ]
+        lines += [(polynomial[-2], (len(polynomial) - 1) * polynomial[-1])] if polynomial else []
+        for offset, scale in (line for line in lines if line and len(line) == 2 and self.outer.sign(line[1])):
+            for a, b in ((sympy.S.One, offset / scale), (scale, offset)):
+                moved = substitute(factor, {self.x: (u - b) / a})
+                moved = moved.replace(lambda part: part.is_Function, lambda part: part.func(tidy(part.args[0])))
+                if all(
+                    part.free_symbols == {u} or not part.has(u)
+                    for part, _ in factors(moved)[1]
+                    if not isinstance(part, sympy.exp)
+                ):
+                    return sign_by_factors(moved, partial(self._shifted_sign, u, a * self.x + b))
+        return None
+
+    def _shifted_sign(self, u: Symbol, meaning: Expr, factor: Expr) -> int:
+        if not factor.has(u):
+            return self.outer.sign(factor)
+        return sign_by_zeros(factor, u, _Numbers(), lambda zero: self.sign(meaning - zero))
 
     def _side(self, point: Expr, factor: Expr) -> int:
         """The sign of x - point."""
@@ -210,68 +241,6 @@ def _logarithm(positive: Expr) -> Expr:
     exponentials = [part for part in parts if isinstance(part, sympy.exp) or part is sympy.E]
     rest = sympy.Mul(*(part for part in parts if part not in exponentials))
     return sympy.Add(sympy.log(rest), *(part.as_base_exp()[1] for part in exponentials))
-
-
-def trimmed(polynomial: tuple[Expr, ...], oracle: Oracle) -> tuple[Expr, ...]:
-    """Without the leading coefficients that vanish."""
-    while len(polynomial) > 1 and oracle.sign(polynomial[-1]) == 0:
-        polynomial = polynomial[:-1]
-    return polynomial
-
-
-def real_roots(polynomial: tuple[Expr, ...], oracle: Oracle) -> tuple[int, list[tuple[Expr, int]]] | None:
-    """The sign of the leading coefficient, and the roots with their multiplicities. None if there is no formula."""
-    polynomial = trimmed(polynomial, oracle)
-    degree, lead = len(polynomial) - 1, oracle.sign(polynomial[-1])
-    if degree < 2:
-        return lead, [(tidy(-polynomial[0] / polynomial[1]), 1)] if degree else []
-    if degree == 2:
-        c, b, a = polynomial
-        discriminant = tidy(b**2 - 4 * a * c)
-        if (sign := oracle.sign(discriminant)) <= 0:
-            return lead, [] if sign else [(tidy(-b / (2 * a)), 2)]
-        root = square_root(discriminant, oracle)
-        return lead, [(tidy((-b + side * lead * root) / (2 * a)), 1) for side in (-1, 1)]
-    if not any(polynomial[1:-1]):
-        level = tidy(-polynomial[0] / polynomial[-1])
-        if (sign := oracle.sign(level)) == 0:
-            return lead, [(sympy.S.Zero, degree)]
-        root = (sign * level) ** sympy.Rational(1, degree)
-        return lead, [(sign * root, 1)] if degree % 2 else [(-root, 1), (root, 1)] if sign > 0 else []
-    if all(coefficient.is_Rational for coefficient in polynomial):
-        whole = sympy.Add(*(c * _KERNEL**power for power, c in enumerate(polynomial)))
-        if len(parts := factors(whole)[1]) == 1 == parts[0][1]:
-            return lead, [(root, 1) for root in rational_roots_of(polynomial)]
-    return None
-
-
-def square_root(positive: Expr, oracle: Oracle) -> Expr:
-    """With square factors taken out."""
-    number, parts = factors(positive)
-    outside = sympy.Mul(*(part ** (power // 2) for part, power in parts))
-    inside = sympy.Mul(*(part for part, power in parts if power % 2))
-    return oracle.sign(outside) * outside * sympy.sqrt(abs(number)) * sympy.sqrt(sympy.sign(number) * inside)
-
-
-def limit(function: Expr, x: Symbol, end: Expr, side: int, oracle: Oracle) -> Expr:
-    """Of a smooth function, at the end of a cell that lies to the right of it (side 1) or to the left."""
-    if not end.is_infinite:
-        try:
-            return oracle.at([x], [end]).value(function)
-        except Undefined:
-            pass
-    function, end = oracle.pinned(function), oracle.pinned(end)
-    moved = substitute(function, {x: -side / _KERNEL if end.is_infinite else end + side * _KERNEL})
-    fraction = [coefficients(part, _KERNEL) for part in tidy(moved).as_numer_denom()]
-    if fraction[0] and fraction[1]:
-        lowest = [next(((k, c) for k, c in enumerate(part) if oracle.sign(c)), None) for part in fraction if part]
-        if lowest[0] is None or lowest[1] is None:
-            return sympy.S.Zero
-        order, ratio = lowest[0][0] - lowest[1][0], tidy(lowest[0][1] / lowest[1][1])
-        return sympy.S.Zero if order > 0 else ratio if order == 0 else oracle.sign(ratio) * oo
-    if function.free_symbols - {x} or end.free_symbols:
-        raise Unsettled("a limit has no closed form")
-    return numeric_limit(function, x, end, side)
 
 
 def interval_formula(x: Symbol, low: Expr, high: Expr, closed: tuple[bool, bool] = (False, False)) -> Formula:

@@ -7,8 +7,9 @@ from sympy import Expr, Symbol, oo
 
 from proofcheck.problems.exact.algebra import Undefined, Unsettled, derivative
 from proofcheck.problems.exact.ask import Formula
+from proofcheck.problems.exact.formulas import limit
 from proofcheck.problems.exact.isolation import rational_between
-from proofcheck.problems.exact.line import Between, Cell, cells, limit
+from proofcheck.problems.exact.line import Between, Cell, cells
 from proofcheck.problems.exact.oracle import Oracle
 from proofcheck.problems.exact.solutions import Solutions, from_cells, is_true
 

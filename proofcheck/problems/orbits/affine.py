@@ -9,7 +9,7 @@ from sympy import Expr, Symbol
 from proofcheck.language.errors import EngineError
 from proofcheck.problems.exact.algebra import Point, coefficients, compare, factors, helper, substitute, tidy
 from proofcheck.problems.exact.ask import Formula
-from proofcheck.problems.exact.line import real_roots
+from proofcheck.problems.exact.formulas import real_roots
 from proofcheck.problems.exact.linear import (
     Matrix,
     Spectrum,

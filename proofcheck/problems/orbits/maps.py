@@ -15,8 +15,10 @@ from proofcheck.problems.exact.oracle import Oracle, has_kinks
 from proofcheck.problems.minimise.stationary import Switch, first_order, with_abs
 from proofcheck.problems.model import Model
 from proofcheck.problems.orbits.dynamics import Dynamics
+from proofcheck.problems.orbits.rivals import IsBest
 
 Box = list[arb]
+Guess = Callable[[tuple[float, ...]], Sequence[float] | None]
 _NEWTON_STEPS = 12
 _ON_WALL = 1e-7
 
@@ -84,8 +86,10 @@ class _Face:
 class ImplicitMap:
     """For a convex risk on a convex domain, where an isolated solution of the first-order conditions is the minimiser."""
 
-    def __init__(self, model: Model, risk: Expr, guess: Callable[[tuple[float, ...]], Sequence[float] | None]) -> None:
-        self.state, self._model, self._risk, self._guess = model.theta, model, with_abs(risk, model.phi), guess
+    def __init__(self, model: Model, risk: Expr, guess: Guess, is_best: IsBest | None = None) -> None:
+        """`is_best` stands in for convexity."""
+        self.state, self._model, self._risk = model.theta, model, with_abs(risk, model.phi)
+        self._guess, self._is_best = guess, is_best
         self.precisions: tuple[int, ...] = (384,)
         self._recent: list[tuple[_Face, Box]] = []
 
@@ -158,6 +162,7 @@ class ImplicitMap:
             moves = (rest * arb_mat([[radius]] * count) - shift).entries()
             near = Within(variables, box + around)
             is_valid = all(radius.contains_interior(move) for move in moves) and near.holds(face.needs)
+            is_valid = is_valid and (not self._is_best or self._is_best(box, around))
             if is_valid and all(near.resolve(part) == branch for part, branch in face.branches):
                 return [a + b for a, b in zip(point, moves, strict=True)]
         except Unsettled:

@@ -9,7 +9,8 @@ from sympy import Expr, oo
 from proofcheck.problems.exact.algebra import Point, Unsettled, affine_parts, compare, dot, helper, substitute
 from proofcheck.problems.exact.ask import Formula
 from proofcheck.problems.exact.enclosures import exact_value
-from proofcheck.problems.exact.line import cells, limit
+from proofcheck.problems.exact.formulas import limit
+from proofcheck.problems.exact.line import cells
 from proofcheck.problems.exact.linear import solve_linear
 from proofcheck.problems.exact.oracle import Oracle
 from proofcheck.problems.orbits.dynamics import Dynamics, Orbit
