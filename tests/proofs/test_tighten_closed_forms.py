@@ -46,10 +46,10 @@ def retraining(rounds, gamma, beta, epsilon, eta=None):
     return ends(claim, functions=functions, assume=assume, **tables), (rate**rounds,) * 2
 
 
-def descent(steps, gamma, beta, eta, measure):
+def descent(steps, gamma, beta, eta, measure, start="norm(x0 - s)^2"):
     define = {f"x{k + 1}": f"x{k} - {eta}*grad(f, x{k})" for k in range(steps)}
     tables = {"vectors": "s x0", "functions": {"f": curved(gamma, beta)}, "define": define, "assume": AT_BEST}
-    return ends(f"{measure} <= c*norm(x0 - s)^2", **tables)
+    return ends(f"{measure} <= c*{start}", **tables)
 
 
 @pytest.mark.parametrize("seed", range(24))
@@ -102,6 +102,15 @@ def test_distance_after_gradient_steps(seed):
     eta = 2 / (beta + gamma) if seed < 2 else fraction(random, 0, 3 / beta)
     rate = max(abs(1 - eta * gamma), abs(1 - eta * beta))
     assert descent(steps, gamma, beta, eta, f"norm(x{steps} - s)^2") == (rate ** (2 * steps),) * 2
+
+
+def test_tight_inequalities_that_no_proof_uses():
+    assert descent(9, F(9, 10), 1, 1, "f(x9) - f(s)", "(f(x0) - f(s))") == (F(1, 10**18),) * 2
+
+
+def test_two_worst_cases_that_differ_in_the_nineteenth_digit():
+    lower, upper = descent(9, F(9, 10), 1, 1, "f(x9) - f(s)")
+    assert lower <= F(9, 20) / (10**18 - F(1, 10)) <= upper <= lower * (1 + F(1, 10**9))
 
 
 def test_twenty_gradient_steps():

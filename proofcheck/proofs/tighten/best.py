@@ -1,5 +1,6 @@
 """The largest ratio of a frame's last two forms: exactly if that can be recognised, or else enclosed."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from math import floor, log10
@@ -91,6 +92,15 @@ def other_frames(frame: Frame, path: Path | None) -> Iterator[Frame]:
         yield frame.resized(at.vectors, at.scalars)
     for at in [path.estimate(len(path.history) * quarters // 4) for quarters in (2, 3)] if path else []:
         yield frame.resized(at.vectors, at.scalars)
+
+
+def without_idle_rows(path: Path) -> Path | None:
+    """For the rows that are tight but seem to be of no use. They blur the face, and the optimum stays without them."""
+    frame, face = path.frame, path.face()
+    idle = {row for row, is_idle in zip(frame.rows, face.tight & ~face.needed, strict=False) if is_idle}
+    counts = Counter(row.tangent for row in idle)  # others on the same tangent may be idle too, by less than floats see
+    idle.update(row for row in frame.rows if row.tangent and counts[row.tangent] > 1)
+    return balanced_path(Frame(frame.program.without(idle), frame.extra, frame.sizes)) if idle else None
 
 
 def exact_bounds(limit: Limit) -> Iterator[tuple[Bounded | None, Iterator[Attained]]]:

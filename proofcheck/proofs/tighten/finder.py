@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from fractions import Fraction
 from math import prod
 
@@ -94,11 +93,10 @@ class _Step:
         sizes = None
         if sides:
             supposition, quantity = sides
-            at, extra = program.rows.index(supposition), (quantity, supposition.form + quantity)
-            if path := best.balanced_path(reduced_frame(program.without(at), extra)):
+            extra = quantity, supposition.form + quantity
+            if path := best.balanced_path(reduced_frame(program.without([supposition]), extra)):
                 yield from self._by_ratio(path, supposition)
-                known = path.frame.sizes
-                sizes = replace(known, forms={i + (i >= at): size for i, size in known.forms.items()})
+                sizes = path.frame.sizes
         frame: Frame | None = reduced_frame(program, sizes=sizes)
         while frame:
             smaller = None

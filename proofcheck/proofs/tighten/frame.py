@@ -14,17 +14,17 @@ from flint import fmpq_mat
 
 from proofcheck.proofs.tighten import rational
 from proofcheck.proofs.tighten.forms import Form
-from proofcheck.proofs.tighten.program import Program
+from proofcheck.proofs.tighten.program import Program, Row
 from proofcheck.proofs.tighten.rational import ZERO, array, echelon, entries, floats, matrix, power_of_two
 from proofcheck.solvers.sdp import Array
 
 
 @dataclass(frozen=True)
 class Sizes:
-    """How large each vector, by its number, and each form, by its position, is likely to be."""
+    """How large each vector, by its number, and each row is likely to be."""
 
     vectors: dict[int, float] = field(default_factory=dict)
-    forms: dict[int, float] = field(default_factory=dict)
+    rows: dict[Row, float] = field(default_factory=dict)
     basis: frozenset[int] = frozenset()  # vectors that are likely to be far from dependent
 
 
@@ -88,7 +88,9 @@ class Frame:
             for monomial in form.keys() & column.keys():
                 self.parts[i, column[monomial]] = form[monomial]
                 largest[i] = max(largest[i], abs(float(form[monomial])))
-        sizes = np.maximum(quadratic_sizes, [self.sizes.forms.get(i, 0.0) for i in range(len(self.forms))])
+        sizes = np.maximum(
+            quadratic_sizes, [*(self.sizes.rows.get(row, 0.0) for row in self.rows), *[0.0] * len(self.extra)]
+        )
         rows = self.rows
         first = np.where(sizes > 0, sizes, largest)
         relative = (first / np.where(largest > 0, largest, 1.0)).tolist()
@@ -179,5 +181,7 @@ class Frame:
         spread = rational.leading_columns(placed.T / np.where(lengths > 0, lengths, 1.0))
         basis = frozenset(self.numbers[at] for at in spread)
         values = np.ldexp(abs(self.float_values(vectors, scalars)), self.exponents).tolist()
-        sizes = Sizes(dict(zip(self.numbers, lengths.tolist(), strict=True)), dict(enumerate(values)), basis)
+        sizes = Sizes(
+            dict(zip(self.numbers, lengths.tolist(), strict=True)), dict(zip(self.rows, values, strict=False)), basis
+        )
         return Frame(self.program, self.extra, sizes)

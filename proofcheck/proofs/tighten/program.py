@@ -4,7 +4,7 @@ The constant 1 counts as one more positive unknown, so every form is homogeneous
 """
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from copy import copy
 from dataclasses import dataclass
 from fractions import Fraction
@@ -33,6 +33,7 @@ class Row:
     form: Form
     derivation: rule.Derivation | None  # None if the kernel sees that the form is 0
     strict: bool = False
+    tangent: object = None  # for a function's inequality, the function and the point of its tangent
 
 
 class Program:
@@ -62,11 +63,11 @@ class Program:
             elif fact.rule not in ("lower", "upper") or fact.name in plain:  # or else interpolation implies them
                 try:
                     for condition in conjuncts(fact.condition):
-                        self.assume(condition)
+                        self.assume(condition, (fact.name, fact.about[1]) if fact.about else None)
                 except OutOfScope as error:
                     raise OutOfScope(error.args[0], fact) from None
 
-    def assume(self, condition: Node) -> None:
+    def assume(self, condition: Node, tangent: object = None) -> None:
         """A `!=` gives no row unless it is between vectors. Only the witness checker looks at it."""
         if not isinstance(condition, Compare):
             raise OutOfScope("it has an `or`. Treat each case in a file of its own.")
@@ -78,14 +79,14 @@ class Program:
                 self.add(Row(Polynomial.monomial(difference, difference), rule.Given(condition), True))
         elif condition.relation != "!=":
             polynomial, derivation = self.signed(condition)
-            self.add(Row(self.form(polynomial), derivation, "=" not in condition.relation))
+            self.add(Row(self.form(polynomial), derivation, "=" not in condition.relation, tangent))
             if condition.relation == "==":
                 self.add(Row(self.form(-polynomial), rule.Multiple(tree.const(-1), derivation)))
 
-    def without(self, index: int) -> "Program":
-        """A program with one row fewer, which learns its own zeros."""
+    def without(self, rows: Collection[Row]) -> "Program":
+        """A program with fewer rows, which learns its own zeros."""
         other = copy(self)
-        other.rows = [*self.rows[:index], *self.rows[index + 1 :]]
+        other.rows = [row for row in self.rows if row not in rows]
         other.zeros, other.lemmas, other.congruences = dict(self.zeros), list(self.lemmas), list(self.congruences)
         return other
 

@@ -29,6 +29,7 @@ from proofcheck.proofs.trusted.polynomial import Polynomial, as_fraction
 
 TOLERANCE = Fraction(1, 10**9)
 _SHOWN_VALUE = 10**6  # how far the member of an unbounded family that is shown must go
+_MOST_ROWS_TO_RETRY = 200
 _RELATIVE_GAPS = (1e-6, 1e-9, 0.0)
 
 
@@ -57,7 +58,7 @@ class _Search:
             raise OutOfScope("it may be undefined. Multiply out its denominators, and square its roots.")
         self.refuted: _Refuted | None = None
         self.bounded: Bounded | None = None
-        self.reached: fmpq | None = None  # the largest ratio at a point, even one that breaks a strict hypothesis
+        self.reached: Attained | None = None  # the best point, even one that breaks a strict hypothesis
         self.seems_irrational = False  # a face was found beyond doubt, and no fractions on it
         self.has_no_ratio = False  # the hypotheses seem to leave no point with a positive quantity
 
@@ -94,8 +95,9 @@ class _Search:
 
     @property
     def _is_answered(self) -> bool:
-        """Exactly, or as closely as a well-behaved irrational constant can be."""
-        return self._is_settled or self.has_no_ratio or (self._is_enclosed and self.seems_irrational)
+        """Exactly, or by an enclosure that another frame would not improve in good time."""
+        is_final = self.seems_irrational or len(self.program.rows) > _MOST_ROWS_TO_RETRY
+        return self._is_settled or self.has_no_ratio or (self._is_enclosed and is_final)
 
     @property
     def _is_enclosed(self) -> bool:
@@ -115,7 +117,11 @@ class _Search:
         for inside in () if self._is_settled else limits(frame, row_signs(frame, 0, 0)):
             if smaller := smaller_frame(frame, inside):
                 return self._seek(smaller, patience)
-            guesses = (self.bounded and self.bounded.ratio, self.reached, path and best.simple_ratio(path))
+            guesses = (
+                self.bounded and self.bounded.ratio,
+                self.reached and self.reached.ratio,
+                path and best.simple_ratio(path),
+            )
             for ratio in dict.fromkeys(guesses):
                 if ratio is not None and not self._is_settled:
                     self._seek_at(ratio, frame)
@@ -138,17 +144,26 @@ class _Search:
         for gap in gaps:
             path.reach(gap)
             limit = Limit(path)
-            for bounded, attained in best.exact_bounds(limit):
-                self._keep_bounded(bounded)
-                self._keep_attained(attained)
-                if self._is_settled:
-                    return []
+            self._seek_at_limit(limit)
+            if self.reached and not self.bounded and (relaxed := best.without_idle_rows(path)):
+                relaxed.reach(_RELATIVE_GAPS[1])
+                if relaxed.frame.ratio(relaxed.value) < (ratio := path.frame.ratio(path.value)) + 1e-6 * abs(ratio):
+                    self._seek_at_limit(Limit(relaxed))
+            if self._is_settled:
+                return []
             if polished := limit.newton.polished:
                 optima.insert(0, polished)
                 if limit.is_clear:
                     self.seems_irrational = True
                     break
         return [*optima, path.estimate()]
+
+    def _seek_at_limit(self, limit: Limit) -> None:
+        for bounded, attained in best.exact_bounds(limit):
+            self._keep_bounded(bounded)
+            self._keep_attained(attained)
+            if self._is_settled:
+                return
 
     def _seek_at(self, ratio: fmpq, frame: Frame) -> None:
         """Try for this very ratio. That works even if no point attains it."""
@@ -190,12 +205,14 @@ class _Search:
     def _keep_bounded(self, bounded: Bounded | None) -> None:
         if bounded and (not self.bounded or bounded.ratio < self.bounded.ratio):
             self.bounded = bounded
+            self._keep_attained([self.reached] if self.reached and self.reached.ratio == bounded.ratio else [])
 
     def _keep_attained(self, candidates: Iterable[Attained]) -> None:
         for attained in candidates:
             if self.refuted and (self.refuted.ratio is None or attained.ratio <= self.refuted.ratio):
                 return
-            self.reached = attained.ratio if self.reached is None else max(self.reached, attained.ratio)
+            if not self.reached or attained.ratio > self.reached.ratio:
+                self.reached = attained
             is_exact = self.bounded is not None and attained.ratio == self.bounded.ratio
             ratio = attained.ratio if is_exact else best.decimal(attained.ratio, -1)
             if found := self._checked(attained.frame, attained.point, ratio):
