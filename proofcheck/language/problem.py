@@ -188,7 +188,7 @@ def _refuse_impossible_values(problem: Problem, place: Place) -> None:
             raise (place / "start").error(f"found {count}. Give one for each name in `model`.")
         if truth_value(substitute(problem.domain, dict(zip(problem.model, problem.start, strict=True)))) is False:
             raise (place / "start").error("the start lies outside the domain. Choose a start inside it.")
-    step, memory = (node and rational_value(node) for node in (problem.gradient_step, problem.memory))
+    step, memory = (rational_value(node) if node else None for node in (problem.gradient_step, problem.memory))
     if step is not None and step <= 0:
         raise (place / "gradient_step").error("the step size has to be positive.")
     if memory is not None and not 0 <= memory <= 1:

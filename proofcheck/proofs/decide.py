@@ -105,7 +105,8 @@ class Question:
         return certified(self._whole, found or None)
 
     def _refute_by_guessing(self, deadline: Deadline) -> Witness | None:
-        guesser, tried = self._witness_searches.get((1, SAMPLINGS[0])), []
+        guesser = self._witness_searches.get((1, SAMPLINGS[0]))
+        tried: list[object] = []
         if guesser is None or self._is_random or self._highest_dimension == 1:
             return None
         while (scalars := guesser.guess_scalars(deadline)) and len(tried) < _MOST_GUESSES and not deadline.passed:

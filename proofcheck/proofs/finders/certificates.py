@@ -90,7 +90,7 @@ class _Tableau:
         for effort in [Effort.GLANCE] if split else list(Effort)[: self.effort + 1]:
             if row := combiner.contradiction(effort, self.deadline):
                 return lemmas.around(rule.Contradiction(row.derivation))
-        return split and self._split(context, split, focus)
+        return self._split(context, split, focus) if split else None
 
     def _prepared(self, context: Context, focus: set[Node]) -> tuple[Lemmas, Combiner]:
         key = frozenset(context.items()), frozenset(focus)

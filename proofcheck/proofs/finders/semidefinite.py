@@ -61,6 +61,6 @@ def witness_at(
     if not isinstance(found, Witness):
         return None
     points = [node for node in tree.walk(claim, *premises.values()) if isinstance(node, tree.Value | tree.Gradient)]
-    both = [kind(node.function, node.point) for node in points for kind in (tree.Value, tree.Gradient)]
+    both: list[Node] = [kind(node.function, node.point) for node in points for kind in (tree.Value, tree.Gradient)]
     values = {node: found.values[pinned(node)] for node in both if pinned(node) in found.values}
     return replace(found, values={**found.values, **values, **{name: to_sympy(c) for name, c in constants.items()}})
