@@ -57,6 +57,9 @@ LOSSES = {
     "quartic": ("(y - t)^4 + t^2", UNIT, "y=Uniform(0, 1 + t)", (2, 50, 48, 1 / 2)),
     "support on a line": ("(a - t)^2/2 + (b - t)^2", "", "a=t/2;b=-t/2", (3, 3, sqrt(1 / 2), sqrt(1 / 2))),
     "support on a curve": ("(a - t)^2/2 + (b - t)^2/2", UNIT, "a=t;b=t^2", (2, 2, sqrt(2), sqrt(5))),
+    "odd value at one data point": ("Piecewise((t, y == 0), (0, True)) + t^2", "", "y=t", (2, inf, inf, 1)),
+    "step at the edge of the support": ("Piecewise((t, y > 0), (0, True)) + t^2", "", "y=max(0, t)", (2, inf, inf, 1)),
+    "flatter at one data point": ("Piecewise((1, y == 0), (2, True))*t^2", UNIT, "y=t", (2, inf, inf, 1)),
     "one data point": (SQUARED, "", "y=3", (2, 2, 0, 0)),
 }
 DATA = {

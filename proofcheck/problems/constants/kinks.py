@@ -78,13 +78,15 @@ def any_change(change: Vector, normal: Vector) -> Boolean:
     return Or(*(Ne(entry, 0) for entry in change))
 
 
-def jumps(values: Vector, cell: Cell, fixed: Region, offence: Offence = any_change, slopes: bool = False) -> Estimate:
+def jumps(
+    values: Vector, cell: Cell, fixed: Region, offence: Offence = any_change, slopes_in: Sequence[Symbol] = ()
+) -> Estimate:
     """Infinite if the flattened `values` jump as the cell's variables move, for some value of the fixed ones.
 
-    If they are `slopes` of a function, their value on a seam means nothing, and only the two sides are compared.
+    A slope means nothing on a seam that its own variables, `slopes_in`, can cross: there only the sides are compared.
     """
     vector = sympy.Tuple(*values)
-    holes = UNKNOWN if not slopes and has_holes(values, cell, fixed) else NOTHING
+    holes = UNKNOWN if not slopes_in and has_holes(values, cell, fixed) else NOTHING
     if not vector.has(*BRANCHING):
         return holes
     region = cell.beside(fixed)
@@ -98,8 +100,8 @@ def jumps(values: Vector, cell: Cell, fixed: Region, offence: Offence = any_chan
 
     signed = vector.xreplace({atom: by_signs(atom) for atom in atoms})
     moving = [seam for seam in seams if seam.has(*cell.moving)]
-    sides = [(1, -1)] if slopes else [(1, -1), (1, 0), (-1, 0)]
-    found = (_jump(signed, signs, seam, pair, cell, region, offence) for seam in moving for pair in sides)
+    sides = {seam: [(1, -1)] if seam.has(*slopes_in) else [(1, -1), (1, 0), (-1, 0)] for seam in moving}
+    found = (_jump(signed, signs, seam, pair, cell, region, offence) for seam in moving for pair in sides[seam])
     return largest(found, fixed.given) | holes
 
 

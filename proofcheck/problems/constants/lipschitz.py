@@ -137,7 +137,7 @@ def _within(field: Field, cell: Cell) -> Estimate:
     if not basis.cols:
         return NOTHING
     values, at, given = field.near(cell), field.at(cell), field.fixed.given
-    found = jumps([value.xreplace(at) for value in values], cell, field.fixed, slopes=bool(field.gradient_in))
+    found = jumps([value.xreplace(at) for value in values], cell, field.fixed, slopes_in=field.gradient_in)
     if found.is_infinite(given):
         return found
     region = cell.beside(field.fixed).where(moves)
@@ -145,7 +145,7 @@ def _within(field: Field, cell: Cell) -> Estimate:
     free = [field.coordinates[i] for i in axes]
 
     def generic(expr: sympy.Basic) -> sympy.Basic:
-        return And(cell.inside, independent, off_seams(expr, region.variables))
+        return And(cell.inside, independent, off_seams(expr, cell.variables + field.gradient_in))
 
     if len(free) == basis.cols and len(free) * len(values) > 1:  # One unbounded entry spares the whole matrix.
         entries = (derivative(value, variable).xreplace(at) for variable in reversed(free) for value in values)

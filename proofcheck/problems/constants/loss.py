@@ -113,12 +113,12 @@ def _concavity_within(loss: Field, cell: Cell) -> Estimate:
         return NOTHING
     slopes, at = loss.near(cell), loss.at(cell)
     along = [derivative(loss.plain_near(cell)[0].xreplace(at), v) for v in cell.moving] if _kinked(slopes) else []
-    found = _steps_on(loss, cell) | jumps(along, cell, loss.fixed, _bends_down, slopes=True)
+    found = _steps_on(loss, cell) | jumps(along, cell, loss.fixed, _bends_down, slopes_in=cell.moving)
     if found.is_infinite(loss.fixed.given):
         return found
     region = cell.beside(loss.fixed)
     hessian = restricted(jacobian(slopes, loss.coordinates).xreplace(at), basis)
-    return found | top_eigenvalue(-hessian, region, And(cell.inside, independent, off_seams(hessian, region.variables)))
+    return found | top_eigenvalue(-hessian, region, And(cell.inside, independent, off_seams(hessian, cell.variables)))
 
 
 def _kinked(slopes: Sequence[Expr]) -> bool:
