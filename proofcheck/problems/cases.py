@@ -52,9 +52,15 @@ def _both(first: Formula, second: Formula, given: Formula, seconds: float) -> Fo
 
 def verdicts(model: Model, findings: Mapping[str, Any], stable: Regimes[Landmarks], accuracy: Expr) -> Regimes[Verdict]:
     constants = assemble(model, findings)
+    sharper = sympy.And(*(hypothesis.holds for hypothesis in constants.sharper_hypotheses))
+    splits = [
+        *constants.splits,
+        *([shortened(sharper, model.assumptions, model.seconds)] if sharper.free_symbols else []),
+    ]
     sides = [
-        tuple(When(side, None) for side in (split, sympy.Not(split).to_nnf(simplify=False)))
-        for split in constants.splits
+        (When(split, None), When(sympy.Not(split).to_nnf(simplify=False), None))
+        for split in splits
+        if split.free_symbols
     ]
     found = []
     for regime in refinement(model, model.assumptions, *sides):

@@ -58,7 +58,10 @@ def mean(expression: Expr, data: Sequence[Draw], given: Formula, seconds: float)
             plain[entry.symbol] = arguments[0]
         else:
             draws.append(Draw(entry.symbol, entry.family, arguments))
-    return _mean(substitute(expression, plain), draws, given, seconds)
+    found = _mean(substitute(expression, plain), draws, given, seconds)
+    if found.has(sympy.nan, sympy.zoo, sympy.I):
+        raise Unsettled("the loss has no value on some of the data")
+    return found
 
 
 def _mean(expression: Expr, draws: list[Draw], given: Formula, seconds: float) -> Expr:

@@ -8,6 +8,7 @@ import sympy
 from sympy import Expr, Symbol
 
 from proofcheck.language import tree
+from proofcheck.language.definedness import defined
 from proofcheck.language.limits import DEFAULT_TIMEOUT
 from proofcheck.language.problem import Problem
 from proofcheck.language.symbolic import symbol, to_sympy
@@ -71,14 +72,18 @@ def build_model(problem: Problem, timeout: float = DEFAULT_TIMEOUT) -> Model:
     def each(nodes: tuple[tree.Node, ...]) -> Any:
         return tuple(map(to_sympy, nodes))
 
+    def condition(node: tree.Node) -> Formula:
+        """It also says that it is defined, which SymPy would forget in x/x."""
+        return sympy.And(to_sympy(defined(node, False)), to_sympy(node))
+
     return Model(
         problem,
         each(problem.model),
         tuple(map(symbol, _candidate_names(problem))),
         to_sympy(problem.loss),
-        to_sympy(problem.domain),
+        condition(problem.domain),
         each(problem.free_parameters),
-        to_sympy(problem.assumptions),
+        condition(problem.assumptions),
         tuple(Draw(to_sympy(entry.symbol), entry.family, each(entry.arguments)) for entry in problem.data),
         each(problem.data_point),
         each(problem.start or problem.start_symbols),

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import sympy
 from sympy import Expr
 
-from proofcheck.language.errors import EngineError, InputError, Place
+from proofcheck.language.errors import EngineError, InputError
 from proofcheck.problems import answers, cases, constants
 from proofcheck.problems.claims import check_claim
 from proofcheck.problems.constants.verdict import DEFAULT_ACCURACY
@@ -106,9 +106,12 @@ def derive(model: Model, accuracy: Expr, done: Mapping[str, Any]) -> Steps[Deriv
 
     gaps = yield from run("the distance", cases.gaps, stable, optimum, otherwise=_everywhere(None))
     if not (joint := (yield from run("the regimes", cases.all_cases, verdicts, stable, optimum, orbits))):
-        raise Place(model.problem.source).error(
-            "there are too many regimes. Give values with --set, or raise --timeout."
+        too_many = "it has too many regimes to combine with the others"
+        coarse = (
+            part if len(part) == 1 else _everywhere(answers.unknown_points(too_many)) for part in (stable, optimum)
         )
+        whole = orbits if len(orbits) == 1 else _everywhere(answers.unknown_orbit(too_many))
+        joint = cases.all_cases(model, verdicts, next(coarse), next(coarse), whole)
     own = yield from run("the formulas", _formulas, risk, otherwise=(risk, None, None))
     derived = Derivation(model, own[0], own[1], own[2], update, verdicts, stable, optimum, gaps, orbits, *joint)
     checks = []

@@ -8,7 +8,7 @@ from proofcheck.language import tree
 from proofcheck.language.number import Number
 from proofcheck.language.symbolic import from_sympy
 from proofcheck.language.tree import Node
-from proofcheck.problems.exact.algebra import Point, size, substitute
+from proofcheck.problems.exact.algebra import Point, compare, size, substitute
 from proofcheck.problems.exact.numbers import approximately
 from proofcheck.problems.exact.root import Root
 from proofcheck.render.document import Inline
@@ -55,7 +55,9 @@ def condition(formula: Any) -> Node:
     found: list[Node] = []
     for low in [part for part in parts if isinstance(part, sympy.Gt | sympy.Ge)]:
         high = next((part for part in parts if isinstance(part, sympy.Lt | sympy.Le) and part.lhs == low.lhs), None)
-        if high is not None:
+        if high is not None and high.rhs == low.rhs and high.rel_op + low.rel_op == "<=>=":
+            parts = [*(part for part in parts if part not in (low, high)), compare(low.lhs, "==", low.rhs)]
+        elif high is not None:
             parts = [part for part in parts if part not in (low, high)]
             found.append(
                 tree.And((tree.Compare(low.rel_op.replace(">", "<"), shown(low.rhs), shown(low.lhs)), shown(high)))

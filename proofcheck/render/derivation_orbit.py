@@ -12,8 +12,8 @@ from proofcheck.render.document import Block, Equation, Inline, Items, Paragraph
 
 _MOST_POINTS_SHOWN = 16
 _ARGUMENTS = {
-    "affine": "Along the orbit the update is affine, so each step is the one before times a fixed {slope}, which decides "
-    "its fate.",
+    "affine": "Along the orbit the update is affine, so each step is the one before times a fixed {slope}, which "
+    "decides its fate.",
     "fixed": "In exact arithmetic it is at a fixed point {since}.",
     "periodic": "In exact arithmetic it repeats {since}.",
     "monotone": "The update moves every model ahead of the orbit further on, and never past the limit, so the orbit is "

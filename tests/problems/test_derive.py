@@ -82,6 +82,8 @@ def test_claims(claim, status):
         ('[data]\nx = "Normal(0, 1)"\ny = "Exponential(x)"', "data.y: the mean of an Exponential"),
         ('[data]\ny = "Bernoulli(2/(1 + exp(theta)))"', "between 0 and 1"),
         ('[data]\ny = "log(theta)"', "needs a value"),
+        ('[data]\ny = "theta^2/theta"', "data.y: this expression needs a value, and that fails at theta = 0"),
+        ('[data]\nx = "Normal(0, 1)"\ny = "sqrt(x)^2"', "needs a value"),
         ('[parameters]\ns = "real"\n[data]\ny = "Normal(0, s)"', "standard deviation"),
         ('domain = "theta^2 < 0"\n[data]\ny = "1"', "domain: no model"),
         ('memory = "m"\n[parameters]\nm = "> 0"\n[data]\ny = "1"', "memory: this weight"),
@@ -90,6 +92,17 @@ def test_claims(claim, status):
 def test_impossible_problems_are_refused(lines, message):
     with pytest.raises(InputError, match=message):
         run(f'loss = "(y - theta)^2"\nmodel = "theta"\n{lines}')
+
+
+@pytest.mark.parametrize("loss", ["(1/y - theta)^2", "(y - theta)^2/a", "theta^3/theta"])
+def test_a_loss_without_a_value_is_refused(loss):
+    with pytest.raises(InputError, match="loss: this expression needs a value"):
+        run(f'loss = "{loss}"\nmodel = "theta"\n[parameters]\na = ">= 0"\n[data]\ny = "Bernoulli(1/2)"')
+
+
+def test_a_domain_keeps_the_holes_of_its_own_formula(derived):
+    text = 'loss = "(y - w)^2"\nmodel = "w"\ndomain = "sqrt(w)^2 <= 1"\nstart = "1"\n[data]\ny = "w/2 - 1"'
+    assert derived(text).cases[0].stable.only == (0,)
 
 
 def test_a_bad_accuracy_is_refused():
@@ -111,6 +124,14 @@ def test_a_part_that_is_stopped_leaves_the_others(monkeypatch):
     (case,) = result.cases
     assert (case.optimum.kind, case.stable.kind, case.orbit.kind) == ("partial", "finite", "converges")
     assert "Work on the optimum is incomplete: it ran out of time." in result.render()
+
+
+def test_the_sharper_theorem_settles_a_symbolic_orbit(derived):
+    found = derived(
+        'loss = "k/2*(p^2 + q^2) - p*x - q*y"\nmodel = ["p", "q"]\nstart = [0, 0]\ndomain = ["p >= 0", "q >= 0"]\n'
+        '[parameters]\nk = "> 1"\n[data]\nx = "10 - p + q/2"\ny = "8 - q + p/2"'
+    )
+    assert [str(case.when) for case in found.cases if case.orbit.kind == "converges"] == ["k > 3/2"]
 
 
 def test_a_part_that_fails_claims_nothing(monkeypatch):

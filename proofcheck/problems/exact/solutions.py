@@ -29,7 +29,7 @@ MOST_POINTS = 1024
 
 @dataclass(frozen=True)
 class Solutions:
-    """Some points, and a `region` that is either false or met by infinitely many. If `complete`, there are no others."""
+    """Some points, and a `region` that is false or met by infinitely many. If `complete`, there are no others."""
 
     points: tuple[Point, ...] = ()
     region: Formula = sympy.false

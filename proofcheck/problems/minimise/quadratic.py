@@ -16,6 +16,7 @@ from proofcheck.problems.exact.algebra import (
     compare,
     dot,
     gradient,
+    size,
     substitute,
     tidy,
 )
@@ -86,7 +87,7 @@ def _on_ball(
     curve: Expr, slope: Point, centre: Point, square: Expr, ball: Formula, oracle: Oracle
 ) -> list[Alternative]:
     pull = tuple(tidy(-g - curve * c) for g, c in zip(slope, centre, strict=True))
-    strength = dot(pull, pull)
+    strength = min(dot(pull, pull), tidy(dot(pull, pull)), key=size)
     on_sphere = Solutions(
         (tuple(c + sympy.sqrt(square) * p / sympy.sqrt(strength) for c, p in zip(centre, pull, strict=True)),)
     )
@@ -98,7 +99,7 @@ def _on_ball(
 
 
 def _linear_conditions(f: Expr, variables: Variables, domain: Formula, oracle: Oracle) -> Conditions | None:
-    """For a strictly convex quadratic plus multiples of |affine|, the first-order conditions are linear on each face."""
+    """For a strictly convex quadratic plus multiples of |affine|. They are linear on each face."""
     f = with_abs(f, variables)
     kinks = [kink for kink in f.atoms(*KINKS) if kink.has(*variables)]
     if not all(isinstance(kink, sympy.Abs) for kink in kinks):

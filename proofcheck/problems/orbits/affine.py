@@ -47,7 +47,7 @@ def affine_orbit(
     }
     form = form and tuple(substitute(part, powers) for part in form)
     since = int(any(value == 0 for value in names))
-    return replace(_fate(matrix, start, first, polynomial, oracle), closed_form=form, since=since)
+    return replace(_fate(matrix, offset, start, first, polynomial, oracle), closed_form=form, since=since)
 
 
 def _range(value: Expr, power: Symbol, oracle: Oracle) -> Formula:
@@ -59,11 +59,14 @@ def _range(value: Expr, power: Symbol, oracle: Oracle) -> Formula:
     return compare(power, "<=", 1) & (compare(power, ">", 0) if oracle.sign(value) > 0 else compare(power, ">=", value))
 
 
-def _fate(matrix: Matrix, start: Point, first: Point, polynomial: Point, oracle: Oracle) -> Orbit:
+def _fate(matrix: Matrix, offset: Point, start: Point, first: Point, polynomial: Point, oracle: Oracle) -> Orbit:
     where, on_circle = spectrum(polynomial, oracle)
     at_one = sympy.Add(*polynomial)
     if where in (Spectrum.OUTSIDE, Spectrum.REPEATED_ON_CIRCLE) or oracle.sign(at_one) == 0:
         return Orbit("diverges", (), "affine")
+    gap = [tuple(int(i == j) - entry for j, entry in enumerate(row)) for i, row in enumerate(matrix)]
+    if where is Spectrum.INSIDE and len(polynomial) > len(matrix) and (solved := solve_linear(gap, offset, oracle)):
+        return Orbit("converges", (solved[0],), "affine")  # every eigenvalue is inside, so the start plays no part
     tails = [sympy.Add(*polynomial[k:]) / at_one for k in range(1, len(polynomial))]
     way = _applied(tails, matrix, first)  # the sum of all the steps, or their average sum if they go round
     centre = combination([1, 1], [start, way])

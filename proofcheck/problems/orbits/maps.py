@@ -84,7 +84,7 @@ class _Face:
 
 
 class ImplicitMap:
-    """For a convex risk on a convex domain, where an isolated solution of the first-order conditions is the minimiser."""
+    """For a convex problem, where an isolated solution of the first-order conditions is the only minimiser."""
 
     def __init__(self, model: Model, risk: Expr, guess: Guess, is_best: IsBest | None = None) -> None:
         """`is_best` stands in for convexity."""

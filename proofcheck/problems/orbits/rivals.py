@@ -1,4 +1,4 @@
-"""For a polynomial risk in one variable that is not convex: checking in balls that a local minimiser is the only best."""
+"""For a polynomial risk on the line that is not convex: checking in balls that a local minimiser is the best."""
 
 from collections.abc import Callable
 
