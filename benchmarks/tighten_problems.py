@@ -140,7 +140,7 @@ PROBLEMS: dict[str, Descent | Proximal | Retraining] = {
     "strongly convex descent": Descent(F(1, 10), F(1), F(1), _none, True, lambda n: F(9, 10) ** (2 * n)),
     "momentum": Descent(F(0), F(1), F(1), _nesterov, False, lambda n: F(2, n * n + 5 * n + 6)),
     "proximal": Proximal(F(3)),
-    # These were first run after the last change made for speed.
+    # Nothing was tuned on these.
     "short steps": Descent(F(0), F(5), F(1, 8), _none, False, lambda n: F(10, 5 * n + 4)),
     "long steps": Descent(F(2), F(7), F(1, 4), _none, True, lambda n: F(3, 4) ** (2 * n)),
     "slow retraining": Retraining(F(3), F(7), F(2, 5)),

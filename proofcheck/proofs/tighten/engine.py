@@ -1,8 +1,5 @@
 """Tightening the last step of a proof. This runs in the worker."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 
 from flint import fmpq
@@ -22,21 +19,12 @@ from proofcheck.proofs.tighten.search import best_value
 from proofcheck.proofs.trusted.polynomial import TooLarge, as_fraction
 
 
-@contextmanager
-def _without_collection() -> Iterator[None]:
-    """The many small objects made here form no cycles worth looking for."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()
-
-
-@_without_collection()
 def best_constant(proof: Proof, scalar: Name, seconds: float) -> Constant:
     try:
-        claim = OpenClaim.of(*_last_step(_with_exact_roots(proof)), scalar)
-        found = best_value(claim)
+        try:
+            found = best_value(claim := OpenClaim.of(*_last_step(proof), scalar))
+        except OutOfScope:
+            found = best_value(claim := OpenClaim.of(*_last_step(_with_exact_roots(proof)), scalar))
     except OutOfScope as error:
         raise _refusal(proof, *error.args) from None
     except TooLarge:

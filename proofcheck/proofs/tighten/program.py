@@ -24,6 +24,7 @@ from proofcheck.proofs.trusted.polynomial import Monomial, Polynomial, as_fracti
 
 MOST_ROWS = 4_000
 MOST_VECTORS = 150
+_FEWEST_TO_THIN = 40
 _WORTH_TRYING = 0.75  # the share of the facts that are left
 _UNIT = rule.Multiplied(())
 
@@ -174,6 +175,8 @@ def check_size(premises: Mapping[str, Node], claim: Node) -> None:
 def between_neighbours(sequent: Sequent) -> Sequent | None:
     """With a function's facts only between consecutive points, and with the points that the claim subtracts, as in
     f(x) - f(best). Most proofs need no more. None if that leaves out few."""
+    if len(sequent.facts) < _FEWEST_TO_THIN:
+        return None
     claimed = [node.operand for node in tree.walk(sequent.claim) if isinstance(node, tree.Negation)]
     defined = set(tree.walk(*(node for node in tree.walk(sequent.claim) if isinstance(node, tree.Abbreviation))))
     anchors = {node.point if isinstance(node, tree.Value) else node for node in claimed if node not in defined}
