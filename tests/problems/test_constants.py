@@ -154,8 +154,12 @@ def test_a_kink_that_the_parameters_bring_into_reach():
     assert judge(model, constants).theorem == "undecided"
 
 
-def test_data_that_stop_moving_leave_one_point():
-    model, k = model_of(SQUARED, "", "y=k*t", "k=>= 0"), symbol("k")
+@pytest.mark.parametrize(
+    ("domain", "data"),
+    [("", "y=k*t"), ("t <= 0 or t >= 1", "y=1 - k*t"), ("0 < t <= 1", "y=Bernoulli(min(1, max(0, k*t)))")],
+)
+def test_data_that_stop_moving_leave_one_point(domain, data):
+    model, k = model_of(SQUARED, domain, data, "k=>= 0"), symbol("k")
     constants = derive_constants(model)
     assert [judge(model, constants, when).beta_data.value for when in (k > 0, sympy.Eq(k, 0))] == [2, 0]
 

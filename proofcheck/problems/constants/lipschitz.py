@@ -21,7 +21,7 @@ from proofcheck.problems.constants.estimate import (
     unbounded,
 )
 from proofcheck.problems.constants.kinks import flattened, has_holes, jumps, off_seams
-from proofcheck.problems.constants.logic import impossible, is_affine, is_transcendental
+from proofcheck.problems.constants.logic import defined, impossible, is_affine, is_transcendental
 from proofcheck.problems.constants.spectra import operator_norm, square_root
 from proofcheck.problems.constants.supremum import supremum
 from proofcheck.problems.exact.algebra import size, tidy
@@ -186,7 +186,7 @@ def _quotient(field: Field, one: Cell, other: Cell) -> Estimate:
     distance = squared_distance(one, other)
     if distance == 0:
         return NOTHING
-    region = one.beside(other.beside(field.fixed))
+    region = one.beside(other.beside(field.fixed)).where(defined(1 / distance))  # The quotient may cancel it.
     generic = off_seams(sympy.Tuple(*changes), region.variables) if field.gradient_in else sympy.true
     square = sympy.Add(*(min(change, tidy(change), key=size) ** 2 for change in changes))
     return supremum(square / distance, region, generic).map(square_root)

@@ -51,10 +51,12 @@ def implies(given: Boolean, claim: Boolean) -> bool:
     return claim is true or ask.proves(claim, given, seconds=_seconds(claim, given))
 
 
+@lru_cache(maxsize=4096)
 def negated(condition: Boolean) -> Boolean:
+    """True wherever the condition is not. A comparison with an undefined side is false, and so is its opposite."""
     if isinstance(condition, And | Or):
         return (Or if isinstance(condition, And) else And)(*map(negated, condition.args))
-    return ~condition
+    return Or(negated(defined(condition)), ~condition) if isinstance(condition, Relational) else ~condition
 
 
 def gap(atom: Relational) -> Expr:

@@ -13,7 +13,7 @@ from proofcheck.problems.constants.climb import Region
 from proofcheck.problems.constants.estimate import NOTHING, UNKNOWN, Estimate, largest
 from proofcheck.problems.constants.kinks import Vector, has_holes, jumps, off_seams
 from proofcheck.problems.constants.lipschitz import Field, derivative, jacobian, lipschitz, over_pairs, squared_distance
-from proofcheck.problems.constants.logic import is_transcendental
+from proofcheck.problems.constants.logic import defined, is_transcendental
 from proofcheck.problems.constants.results import Finding
 from proofcheck.problems.constants.spectra import restricted, top_eigenvalue
 from proofcheck.problems.constants.supremum import supremum
@@ -134,7 +134,7 @@ def _concavity_across(loss: Field, one: Cell, other: Cell) -> Estimate:
     distance = squared_distance(one, other)
     if distance == 0:
         return NOTHING
-    region = one.beside(other.beside(loss.fixed))
+    region = one.beside(other.beside(loss.fixed)).where(defined(1 / distance))
 
     def shortfall(base: Cell, target: Cell) -> Estimate:
         here, there = (loss.plain_near(cell)[0].xreplace(loss.at(cell)) for cell in (base, target))
