@@ -10,6 +10,7 @@ from proofcheck.language.definedness import defined
 from proofcheck.language.errors import Place, suggestion
 from proofcheck.language.files import Table, as_name
 from proofcheck.language.folding import truth_value
+from proofcheck.language.notation import plain
 from proofcheck.language.parser import Scope, parse
 from proofcheck.language.tokens import plain_name
 from proofcheck.language.tree import TRUE, Abbreviation, Name, Node, Sort, all_of, names_in
@@ -62,6 +63,8 @@ def read_scalars(table: Table, scope: Scope, settings: Mapping[str, str], random
     conditions: dict[str, list[tuple[str, Place]]] = {name: [] for name in texts}
     values: dict[str, tuple[str, Place]] = {}
     mentions: dict[str, list[str]] = {}
+    hint = 'Write "real", a condition such as "> 0", or a value such as "1/2".'
+    scope = replace(scope, undeclared_hint=f"{scope.undeclared_hint} {hint}")
     for name, entries in texts.items():
         for text, place in entries:
             values.pop(name, None)  # --set replaces a value, and adds to a condition
@@ -95,10 +98,15 @@ def _bind_values(values: Mapping[str, tuple[str, Place]], mentions: Mapping[str,
         raise values[cycle[0]][1].error(f"this value depends on itself: {' -> '.join(cycle)}.") from None
     for name in filter(values.__contains__, order):
         text, place = values[name]
-        value = parse(text, scope, place, Sort.SCALAR)
-        if truth_value(defined(value)) is False:
-            raise place.error(f"`{text}` has no value: it divides by zero, or leaves the range of a root or log.")
-        scope.names[name] = Abbreviation(name, value)
+        scope.names[name] = Abbreviation(name, with_value(parse(text, scope, place, Sort.SCALAR), place))
+
+
+def with_value(node: Node, place: Place) -> Node:
+    """The tree, unless plain arithmetic shows that it is undefined whatever its names stand for."""
+    if truth_value(defined(node)) is False:
+        cause = "it divides by zero, or leaves the range of a root or log"
+        raise place.error(f"`{plain(node)[:80]}` has no value: {cause}. Change it, or the values that it uses.")
+    return node
 
 
 def read_abbreviations(table: Table, scope: Scope) -> tuple[Abbreviation, ...]:

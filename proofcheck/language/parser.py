@@ -13,6 +13,14 @@ from proofcheck.language.tree import OPPOSITE, TRUE, And, Call, Gradient, Name, 
 P = ParamSpec("P")
 _BUILTINS = {name.lower(): name for name in building.SIGNATURES} | {"ln": "log"}
 _OPERAND_STARTS = ("name", "number", "(", "⟨", "√", "∇", "‖", "|")
+_IMPLICATION = "For “A implies B”, write the opposite of A, `or`, and B."
+_MISTAKEN_SIGNS = {
+    "=>": f"For “at least”, write `>=`. {_IMPLICATION}",
+    "->": _IMPLICATION,
+    "=<": "Write `<=`.",
+    "<>": "Write `!=`.",
+    "<": "Write an inner product as dot(u, v).",
+}
 
 
 @dataclass
@@ -165,7 +173,9 @@ class _Parser:
             function = self.function()
             self.expect("(")
             return Gradient(function, self.point())
-        raise self.error(token, f"expected a number, a name or `(`, found {self.describe(token)}.")
+        signs = self.text[max(token.offset - 1, 0) : token.offset + 1]
+        hint = _MISTAKEN_SIGNS.get(signs) or _MISTAKEN_SIGNS.get(token.kind, "Complete the expression.")
+        raise self.error(token, f"expected a number, a name or `(`, found {self.describe(token)}. {hint}")
 
     def named(self, token: Token) -> Node:
         name, names = token.text, self.scope.names
@@ -175,6 +185,8 @@ class _Parser:
             return TRUE
         if name in self.scope.functions or _BUILTINS.get(name.lower()) in self.scope.builtins:
             raise self.error(token, f"`{name}` is a function. Give it an argument: {name}(x).")
+        if name.lower() == "not":
+            raise self.error(token, "there is no `not`. Write the opposite comparison, such as `<=` for `>`.")
         splits = (f"{name[:cut]}*{name[cut:]}" for cut in range(1, 40) if {name[:cut], name[cut:]} <= names.keys())
         hint = next((f"Did you mean `{split}`?" for split in splits), "")
         hint = hint or suggestion(name, names, self.scope.undeclared_hint)

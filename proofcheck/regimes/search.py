@@ -15,6 +15,7 @@ from proofcheck.language.symbolic import from_sympy, to_sympy
 from proofcheck.language.tree import FALSE, Compare, Name, Node, all_of, any_of, negated
 from proofcheck.problems.constants.estimate import Cases, pruned
 from proofcheck.problems.constants.logic import shortened
+from proofcheck.problems.exact.algebra import Undefined
 from proofcheck.regimes.boxes import regime_map
 from proofcheck.regimes.families import KNOB, families
 from proofcheck.regimes.guarantees import guarantee
@@ -107,8 +108,9 @@ def violating_regime(question: Question, proved: Guarantee | None, seconds: floa
     condition, outside = violated_where(question, seconds), negated(question.region)
     seconds /= 5  # The verdict is in, and a description is not worth a long wait.
     is_exact = is_true(any_of([outside, condition, holds_where(question, proved)]), seconds)
-    if to_sympy(question.bound).has(sympy.zoo, sympy.nan, sympy.I):
-        return Regime(tree.TRUE if is_true(any_of([outside, condition]), seconds) else condition, is_exact)
-    short = from_sympy(shortened(to_sympy(condition), to_sympy(question.region)))
+    try:
+        short = from_sympy(shortened(to_sympy(condition), to_sympy(question.region)))
+    except (TypeError, ValueError, Undefined):  # SymPy refuses to compare what has no real value, such as 1/0.
+        short = tree.TRUE
     same = any_of([outside, all_of([defined(short), short, condition]), all_of([negated(short), negated(condition)])])
     return Regime(short if is_true(same, seconds) else condition, is_exact)

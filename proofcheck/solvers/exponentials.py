@@ -9,6 +9,7 @@ from itertools import combinations, combinations_with_replacement, permutations
 from typing import NamedTuple
 
 import sympy
+from flint import arb
 
 from proofcheck.language.definedness import defined
 from proofcheck.language.folding import algebraic_exponent, rational_value, truth_value
@@ -32,6 +33,7 @@ from proofcheck.language.tree import (
     names_in,
     negated,
     plus,
+    scalar,
     squared,
     substitute,
     times,
@@ -105,8 +107,9 @@ def _given(points: list[_Point], *alternatives: Node) -> Node:
 
 def _identical(left: Node, right: Node) -> bool:
     """Whether the sides agree as rational functions of their other parts, wherever they are defined."""
-    opaque = {node: sympy.Dummy() for node in walk(left, right) if _is_opaque(node)}
-    difference = to_sympy(minus(left, right), opaque)
+    whole = minus(left, right)
+    opaque = {node: scalar(f"#{index}") for index, node in enumerate(walk(whole)) if _is_opaque(node)}
+    difference = to_sympy(substitute(whole, opaque))
     return bool(sympy.expand(sympy.numer(sympy.together(difference))) == 0)
 
 
@@ -125,11 +128,18 @@ def _own_facts(term: Node) -> list[Node]:
         facts.append(any_of([Compare("!=", term.exponent, ZERO), Compare("==", term, ONE)]))
     if isinstance(term, Call) and term.function == "erf":
         facts += [Compare("<", const(-1), term), Compare("<", term, ONE)]
-    if not names_in(term) and (ball := enclose(to_sympy(term))).is_finite() and abs(ball) < 10**100:
+    if not names_in(term) and (ball := _enclosed(term)).is_finite() and abs(ball) < 10**100:
         scaled = ball * 10**15
         low, high = (int(end.unique_fmpz()) for end in (scaled.lower().floor(), scaled.upper().ceil()))
         facts += [Compare(">=", term, Const(Fraction(low, 10**15))), Compare("<=", term, Const(Fraction(high, 10**15)))]
     return [any_of([negated(defined(term)), fact]) for fact in facts]
+
+
+def _enclosed(constant: Node) -> arb:
+    try:
+        return enclose(to_sympy(constant))
+    except (TypeError, ValueError):  # SymPy refuses to compare what has no real value, such as 1/0.
+        return arb("nan")
 
 
 def facts_near(term: Node, arguments: list[sympy.Expr]) -> list[Node]:

@@ -59,6 +59,9 @@ def test_typography_means_the_same(typed, clean):
     ("text", "message"),
     [
         ("2x", "column 2: an operator is missing. To multiply, write `2*x`"),
+        ("x => 1", "write `>=`"),
+        ("x > 1 -> x > 0", "the opposite of A"),
+        ("not x > 0", "Write the opposite comparison"),
         ("gama", "Did you mean `gamma`?"),
         ("xy", "Did you mean `x*y`?"),
         ("x(1 + y)", "write `x*(`"),

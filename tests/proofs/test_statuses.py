@@ -69,6 +69,11 @@ def test_an_undefined_claim_is_refuted_by_that_point(claim, reason):
     assert step.status == "refuted" and reason in step.counterexample.undefined
 
 
+@pytest.mark.parametrize("claim", ["exp(max(sqrt(1 - sqrt(2)), 1)) > 0", "exp(Piecewise((1, 1/0 > 1), (2, True))) > 0"])
+def test_an_undefined_constant_under_exp_is_refuted(claim):
+    assert checked(claim)[0].status == "refuted"
+
+
 def test_guards_work_from_the_left_and_an_assumption_asserts_that_it_is_defined():
     claims = ("x == 0 or x/x == 1", "Piecewise((1/x, x > 0), (0, True)) >= 0", "y^2 > 0")
     assert statuses(*claims, scalars=X, assume={"h": "1/y == 1/y"}) == ["proved"] * 3

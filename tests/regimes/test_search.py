@@ -60,6 +60,8 @@ def assert_simulation_agrees(witness):
         ({"bound": "epsilon*beta/gamma*(epsilon/epsilon)"}, "violated"),
         ({"bound": "epsilon^200"}, "violated"),
         ({"bound": "1/0"}, "violated"),
+        ({"bound": "max(sqrt(-1), 1)"}, "violated"),
+        ({"bound": "Piecewise((1, gamma > 1), (1/0, True))"}, "violated"),
         ({"bound": "1", "where": "epsilon < 0"}, "empty"),
         ({"bound": "1", "where": "1/(beta - beta) > 0"}, "empty"),
         ({"bound": "1", "where": "epsilon == 0", "drop": "strong-convexity"}, "undecided"),
