@@ -134,6 +134,11 @@ def test_a_jump_hidden_in_a_gap_of_the_domain_is_not_overlooked():
     assert constant.value is None or constant.value > 99
 
 
+def test_a_seam_that_only_seems_to_move_with_the_model_is_not_overlooked():
+    verdict = verdict_of("t^2 + Piecewise((t, exp(t*y) > 1), (0, True))", "1 <= t <= 2", "y=(t - 1)/4")
+    assert verdict.beta_data.value is None and verdict.theorem != "applies"
+
+
 def test_the_sharper_form_covers_what_the_printed_one_misses():
     verdict = verdict_of("(y - t*x)^2/2 + abs(t)", "-1 <= t <= 1", "x=Bernoulli(1/2);y=Bernoulli(1/2 + t/100)")
     assert (verdict.theorem, verdict.failing) == ("silent", ("strong convexity", "joint smoothness"))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
 import sympy
-from sympy import And, Eq, Expr, Ne, Or, Symbol, true
+from sympy import And, Eq, Expr, Ne, Or, Symbol, false, true
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
@@ -83,7 +83,7 @@ def jumps(
 ) -> Estimate:
     """Infinite if the flattened `values` jump as the cell's variables move, for some value of the fixed ones.
 
-    A slope means nothing on a seam that its own variables, `slopes_in`, can cross: there only the sides are compared.
+    A slope means nothing on a seam that its own variables, `slopes_in`, cross: there only the sides are compared.
     """
     vector = sympy.Tuple(*values)
     holes = UNKNOWN if not slopes_in and has_holes(values, cell, fixed) else NOTHING
@@ -100,9 +100,14 @@ def jumps(
 
     signed = vector.xreplace({atom: by_signs(atom) for atom in atoms})
     moving = [seam for seam in seams if seam.has(*cell.moving)]
-    sides = {seam: [(1, -1)] if seam.has(*slopes_in) else [(1, -1), (1, 0), (-1, 0)] for seam in moving}
-    found = (_jump(signed, signs, seam, pair, cell, region, offence) for seam in moving for pair in sides[seam])
-    return largest(found, fixed.given) | holes
+
+    def across(seam: Expr) -> Iterator[Estimate]:
+        yield _jump(signed, signs, seam, (1, -1), cell, region, offence)
+        level = And(*(Eq(seam.diff(variable), 0) for variable in slopes_in))
+        if level is not false and set(slopes_in).isdisjoint(cell.moving):
+            yield from (_jump(signed, signs, seam, (side, 0), cell, region.where(level), offence) for side in (1, -1))
+
+    return largest((found for seam in moving for found in across(seam)), fixed.given) | holes
 
 
 @lru_cache(maxsize=1024)
