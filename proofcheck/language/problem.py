@@ -10,6 +10,7 @@ from proofcheck.language.declarations import (
     plain_settings,
     read_abbreviations,
     read_scalars,
+    with_value,
 )
 from proofcheck.language.errors import Place
 from proofcheck.language.expectation import Expectation, read_expectations
@@ -91,7 +92,7 @@ def load_problem(file: FileName | Source, settings: Settings | None = None) -> P
     abbreviations = read_abbreviations(table.table("define"), scope)
 
     def read(value: object, place: Place, sort: Sort, forbidden: tuple[Name, ...]) -> Node:
-        node = parse(as_text(value, place), scope, place, sort)
+        node = with_value(parse(as_text(value, place), scope, place, sort), place)
         if found := [name.name for name in names_in(node) if name in forbidden]:
             kind = "data entry" if scope.names[found[0]] in symbols else "model"
             raise place.error(f"this cannot depend on the {kind} `{found[0]}`. Use numbers and [parameters].")
