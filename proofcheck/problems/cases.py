@@ -14,7 +14,7 @@ from proofcheck.problems.constants import Verdict, assemble, judge
 from proofcheck.problems.exact import ask
 from proofcheck.problems.exact.algebra import Point, Unsettled, dot, factors, size, tidy
 from proofcheck.problems.exact.ask import Formula
-from proofcheck.problems.exact.conditions import shortened
+from proofcheck.problems.exact.conditions import complement, shortened
 from proofcheck.problems.exact.formulas import square_root
 from proofcheck.problems.exact.numbers import approximately
 from proofcheck.problems.exact.regimes import Regime
@@ -58,7 +58,7 @@ def verdicts(model: Model, findings: Mapping[str, Any], stable: Regimes[Landmark
         *([shortened(sharper, model.assumptions, model.seconds)] if sharper.free_symbols else []),
     ]
     sides = [
-        (When(split, None), When(sympy.Not(split).to_nnf(simplify=False), None))
+        (When(split, None), When(shortened(complement(split), model.assumptions, model.seconds), None))
         for split in splits
         if split.free_symbols
     ]

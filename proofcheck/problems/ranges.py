@@ -117,7 +117,7 @@ def _require(model: Model, valid: Formula, given: list[Formula], place: Place, n
         mend = (
             "Restrict `domain` or the parameters, or clip it with min and max." if valid.free_symbols else "Change it."
         )
-        raise place.error(f"{need}, and that fails{' at ' if shown else ''}{shown}. {mend}")
+        raise place.error(f"{need}, and that fails {f'at {shown}' if shown else 'here'}. {mend}")
     return verdict is False
 
 

@@ -9,7 +9,7 @@ from sympy import Expr
 from proofcheck.problems.exact import ask
 from proofcheck.problems.exact.algebra import Point, Unsettled, Variables, derivative, gradient, helper, substitute
 from proofcheck.problems.exact.ask import Formula
-from proofcheck.problems.exact.conditions import agree, merge, piecewise, shortened
+from proofcheck.problems.exact.conditions import agree, complement, merge, piecewise, shortened
 from proofcheck.problems.exact.line import Cell, cells, runs
 from proofcheck.problems.exact.oracle import Beside, Oracle, has_kinks
 from proofcheck.problems.exact.regimes import Regime, explore
@@ -163,7 +163,11 @@ def _pieces(model: Model, block: Block, inputs: Variables, allowed: Formula) -> 
         pieces = [Piece(shortened(condition, given, seconds), found) for condition, found in options]
         pieces = [piece for piece in pieces if piece.condition is not sympy.false]
         covered = sympy.Or(*(piece.condition for piece in pieces))
-        return tuple(pieces) if ask.proves(covered, given, seconds=seconds) else (*pieces, Piece(~covered, None))
+        return (
+            tuple(pieces)
+            if ask.proves(covered, given, seconds=seconds)
+            else (*pieces, Piece(complement(covered), None))
+        )
     symbols = (f.free_symbols | domain.free_symbols) - {*group, UNKNOWN}
     if len(symbols) == 1 and (x := next(iter(symbols))) in inputs:
         own = sympy.And(*(part for part in sympy.And.make_args(allowed) if part.free_symbols == {x}))

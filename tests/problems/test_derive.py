@@ -85,6 +85,7 @@ def test_claims(claim, status):
         ('[data]\ny = "theta^2/theta"', "data.y: this expression needs a value, and that fails at theta = 0"),
         ('[data]\nx = "Normal(0, 1)"\ny = "sqrt(x)^2"', "needs a value"),
         ('[parameters]\ns = "real"\n[data]\ny = "Normal(0, s)"', "standard deviation"),
+        ('domain = "theta < 1/0"\n[data]\ny = "1"', "domain: .*no value"),
         ('domain = "theta^2 < 0"\n[data]\ny = "1"', "domain: no model"),
         ('memory = "m"\n[parameters]\nm = "> 0"\n[data]\ny = "1"', "memory: this weight"),
     ],

@@ -11,6 +11,7 @@ from sympy import Abs, Max, Piecewise, Rational, exp, log, oo, sqrt
 from proofcheck.language.symbolic import symbol
 from proofcheck.problems.exact import ask
 from proofcheck.problems.exact.algebra import Unsettled, compare, tidy
+from proofcheck.problems.exact.conditions import complement
 from proofcheck.problems.exact.isolation import zeros_between
 from proofcheck.problems.exact.linear import Spectrum, spectrum
 from proofcheck.problems.exact.numbers import approximately, constant_sign
@@ -111,6 +112,12 @@ def test_means_agree_with_quadrature(family, arguments, law, f):
 def test_an_undefined_claim_is_not_proved():
     assert not ask.proves(compare(1 / x**2, ">"), seconds=60)
     assert ask.proves(compare(1 / x**2, ">"), compare(x, "!="), seconds=60)
+
+
+def test_a_complement_covers_the_undefined_points():
+    formula = compare(1 / x, ">") & compare(sqrt(y), "<", 1)
+    assert ask.proves(formula | complement(formula), seconds=60)
+    assert ask.satisfiable(formula, complement(formula), seconds=60) is False
 
 
 def test_normal_forms_reduce_roots_and_exponentials():

@@ -165,6 +165,19 @@ def _solved(factor: Expr, signs: frozenset[int], given: Formula, first: tuple[Sy
     return compare(factor - negative, _RELATIONS[tuple(sorted(signs))], -negative)
 
 
+def complement(formula: Formula) -> Formula:
+    """Where the formula is false or, since that counts as false, undefined."""
+    if isinstance(formula, sympy.And | sympy.Or):
+        return (sympy.Or if isinstance(formula, sympy.And) else sympy.And)(*map(complement, formula.args))
+    if not formula.is_Relational or formula.has(sympy.Piecewise):
+        return sympy.Not(formula).to_nnf(simplify=False)
+    powers = [power for power in formula.atoms(sympy.Pow) if power.base.free_symbols and power.exp.is_Rational]
+    holes = [compare(power.base, "==") for power in powers if power.exp < 0]
+    holes += [compare(power.base, "<") for power in powers if not power.exp.is_Integer]
+    holes += [compare(part.args[0], "<=") for part in formula.atoms(sympy.log) if part.free_symbols]
+    return sympy.Or(formula.negated, *holes)
+
+
 def shortened(formula: Formula, given: Formula, seconds: float) -> Formula:
     """The formula without the parts that make no difference where `given` holds."""
     if not isinstance(formula, sympy.And | sympy.Or):
@@ -174,6 +187,6 @@ def shortened(formula: Formula, given: Formula, seconds: float) -> Formula:
     parts = sorted(formula.args, key=lambda part: -size(part))
     for index, part in enumerate(parts):
         rest = formula.func(*parts[:index], *parts[index + 1 :])
-        context = rest if isinstance(formula, sympy.And) else sympy.Not(rest).to_nnf(simplify=False)
+        context = rest if isinstance(formula, sympy.And) else complement(rest)
         parts[index] = shortened(part, sympy.And(given, context), seconds)
     return formula.func(*parts)

@@ -56,6 +56,8 @@ class Regime(Oracle):
         return sign_by_factors(expression, self._factor_sign)
 
     def _factor_sign(self, factor: Expr) -> int:
+        if factor not in self._known and not (pinned := self.pinned(factor)).free_symbols:
+            self._known[factor] = self.sign(pinned)
         if factor not in self._known:
             reduced = sign_without_root(factor, self, factor.free_symbols) if _has_root(factor) else None
             if reduced is None and len(factor.free_symbols) == 1 and _is_transcendental(factor):
