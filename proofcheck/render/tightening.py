@@ -72,7 +72,7 @@ def _answer(found: Constant, scalar: Name) -> Words:
         about = [] if Decimal(short := _decimal(upper, 6)) == _constant(upper).value else [f", about {short}"]
         return ["The smallest value is exactly ", Compare("==", scalar, _constant(upper)), *about, ".", *doubts]
     if lower and upper:
-        exactly = [" It is ", found.closed_form, "."] if found.closed_form else []
+        exactly: Words = [" It is ", found.closed_form, "."] if found.closed_form else []
         ends = f"{_decimal(lower, _ENCLOSURE_DIGITS)} and {_decimal(upper, _ENCLOSURE_DIGITS)}"
         return ["The best ", scalar, f" lies between {ends}.", *exactly, *doubts]
     if upper:
