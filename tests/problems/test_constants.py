@@ -139,6 +139,19 @@ def test_a_seam_that_only_seems_to_move_with_the_model_is_not_overlooked():
     assert verdict.beta_data.value is None and verdict.theorem != "applies"
 
 
+def test_a_threshold_on_noise_that_may_vanish_splits_in_plain_words():
+    model, k = model_of(SQUARED, "", "u=Uniform(0, k);y=Piecewise((1, u < t), (0, True))", "k=>= 0"), symbol("k")
+    constants = derive_constants(model)
+    assert not any(split.has(sympy.Piecewise) for split in constants.splits)
+    assert [judge(model, constants, when).sensitivity.value for when in (k > 0, sympy.Eq(k, 0))] == [1 / k, None]
+
+
+@pytest.mark.parametrize("sign", [">= 0", "real"])
+def test_a_constant_has_a_value_where_its_parameter_is_zero(sign):
+    value = verdict_of("(1 - y*t)^2", "0 < t <= 1", "y=Bernoulli(min(1, max(0, k*t)))", f"k={sign}").beta_data.value
+    assert [value.xreplace({symbol("k"): sympy.S(k)}) for k in (0, 2)] == [0, 2]
+
+
 def test_the_sharper_form_covers_what_the_printed_one_misses():
     verdict = verdict_of("(y - t*x)^2/2 + abs(t)", "-1 <= t <= 1", "x=Bernoulli(1/2);y=Bernoulli(1/2 + t/100)")
     assert (verdict.theorem, verdict.failing) == ("silent", ("strong convexity", "joint smoothness"))

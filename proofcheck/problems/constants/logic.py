@@ -136,6 +136,9 @@ def shortened(condition: Boolean, given: Boolean) -> Boolean:
     if implies(given, condition):
         return true
     if isinstance(condition, Relational):
+        for choice in (side for side in condition.args if isinstance(side, sympy.Piecewise)):
+            if all(pair.expr.is_number for pair in choice.args):
+                return shortened(Or(*(And(own, condition.xreplace({choice: v})) for own, v in branches(choice))), given)
         return _shortened_atom(condition, given)
     joined = condition.func
     parts = ordered(condition.args)
@@ -159,9 +162,12 @@ def _shortened_atom(atom: Relational, given: Boolean) -> Boolean:
         side = next((side for side in (1, -1) if implies(given, side * factor >= 0)), 0)
         if side and implies(given, side * factor > 0):
             kept *= side ** abs(power)
-        elif side and atom.rel_op in ("<", ">") and len(parts) > 1:
+        elif side and (power < 0 or (atom.rel_op in ("<", ">") and len(parts) > 1)):
             kept *= side ** abs(power)
             needed.append(side * factor > 0)
+        elif power < 0:  # A condition that is shown to users has to have a value everywhere.
+            kept *= factor ** (power % 2)
+            needed.append(Ne(factor, 0))
         else:
             kept *= factor**power
     if needed:
