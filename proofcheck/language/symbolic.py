@@ -28,7 +28,10 @@ def to_sympy(root: Node, given: Mapping[Node, sympy.Basic] | None = None) -> sym
     done: dict[Node, sympy.Basic] = dict(given or {})
     for node in tree.walk(root):
         if node not in done:
-            done[node] = _build(node, [done[child] for child in node.children])
+            try:
+                done[node] = _build(node, [done[child] for child in node.children])
+            except (TypeError, ValueError):  # SymPy will not order 1/0 or sqrt(-1), even behind a guard
+                done[node] = sympy.false if node.sort is tree.Sort.TRUTH else sympy.nan
     return done[root]
 
 

@@ -7,8 +7,10 @@ from typing import Any
 import sympy
 from sympy import Expr
 
+from proofcheck.language.definedness import defined
 from proofcheck.language.expectation import CONSTANTS, Expectation
 from proofcheck.language.symbolic import to_sympy
+from proofcheck.language.tree import TRUE, Node, all_of, negated
 from proofcheck.problems.constants import Constant
 from proofcheck.problems.exact import ask
 from proofcheck.problems.exact.algebra import Point, Undefined, Unsettled, coefficients, helper, substitute
@@ -25,8 +27,10 @@ _ROUNDS_COMPARED = 4
 
 def check_claim(model: Model, claim: Expectation, derived: Derivation, dynamics: Dynamics | None) -> Check:
     points = tuple(tuple(map(to_sympy, point)) for point in claim.points)
-    regimes, test = _test(claim, points, derived, dynamics)
-    given = sympy.And(model.allowed, to_sympy(claim.when), model.domain if claim.key == "update" else True)
+    has_value = all_of(defined(part, False) for point in claim.points for part in point)  # SymPy would cancel k/k
+    regimes, test = _test(claim, points, has_value, derived, dynamics)
+    when = to_sympy(all_of([defined(claim.when, False), claim.when]))
+    given = sympy.And(model.allowed, when, model.domain if claim.key == "update" else True)
     outcomes = set()
     for entry in regimes:
         if ask.satisfiable(given, entry.when, seconds=model.seconds) is False:
@@ -36,11 +40,16 @@ def check_claim(model: Model, claim: Expectation, derived: Derivation, dynamics:
             if outcome is False and ask.satisfiable(*regime.conditions, seconds=model.seconds):
                 return Check(claim, "contradicted", sympy.And(entry.when, *regime.conditions[1:]))
             outcomes.add(outcome is True)
+    if outcomes == {True} and claim.key != "update" and has_value is not TRUE:
+        is_iterate, gap = claim.key == "iterate", to_sympy(negated(has_value))
+        rounds = to_sympy(model.problem.round_symbol) >= 0 if is_iterate else sympy.true
+        if (has_gap := ask.satisfiable(given, gap, rounds, seconds=model.seconds)) is not False:
+            return Check(claim, "contradicted", gap) if has_gap and not is_iterate else Check(claim, "undecided")
     return Check(claim, "undecided" if False in outcomes else "confirmed" if outcomes else "inapplicable")
 
 
 def _test(
-    claim: Expectation, points: tuple[Point, ...], derived: Derivation, dynamics: Dynamics | None
+    claim: Expectation, points: tuple[Point, ...], has_value: Node, derived: Derivation, dynamics: Dynamics | None
 ) -> tuple[Sequence[When[Any]], Callable[[Any, Regime], bool | None]]:
     """The answers that bear on the claim, and a test of one of them. None stands for undecided."""
     key, word, model = claim.key, claim.word, derived.model
@@ -53,7 +62,7 @@ def _test(
     if key == "iterate":
         return derived.orbits, lambda found, regime: _iterate(model, dynamics, found, points[0], regime)
     if key == "update":
-        return [When(sympy.true, derived.update)], lambda found, regime: _update(found, points[0], regime)
+        return [When(sympy.true, derived.update)], lambda found, regime: _update(found, points[0], has_value, regime)
     return getattr(derived, key), lambda found, regime: _points(model, found, word, points, regime)
 
 
@@ -84,14 +93,16 @@ def _points(model: Model, found: Landmarks, word: str | None, points: tuple[Poin
     return all(any(oracle.same(own, point) for own in found.points) for point in points) if found.complete else None
 
 
-def _update(update: Update | None, claimed: Point, oracle: Oracle) -> bool | None:
+def _update(update: Update | None, claimed: Point, has_value: Node, oracle: Oracle) -> bool | None:
     """Where there is a tie, the claim may pick any minimiser or have no value."""
     if update is None:
         return None
+    is_defined, has_tie = is_true(to_sympy(has_value), oracle), False
     for group, pieces in update.blocks:
         found = next((piece.minimisers for piece in pieces if is_true(piece.condition, oracle)), None)
         if found is None:
             return None
+        has_tie |= not found.only
         try:
             point = tuple(oracle.resolve(claimed[update.candidate.index(x)]) for x in group)
         except Undefined:
@@ -100,7 +111,7 @@ def _update(update: Update | None, claimed: Point, oracle: Oracle) -> bool | Non
             continue
         if not is_true(found.formula(group), oracle.at(group, point)):
             return False
-    return True
+    return is_defined or has_tie
 
 
 def _iterate(model: Model, dynamics: Dynamics | None, orbit: Orbit, claimed: Point, oracle: Oracle) -> bool | None:
