@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 
 from proofcheck.language import tree
 from proofcheck.language.errors import EngineError
@@ -63,7 +63,7 @@ class Question:
 
     def _plan(self, seconds: float) -> Iterator[tuple[Callable[[Deadline], Proved | Witness | None], float]]:
         """What to try, and for how long."""
-        is_large = len(_points(self.claim, *self.needed.values())) > _FEW_POINTS
+        is_large = len(_points(self.claim).union(*map(_points, self.needed.values()))) > _FEW_POINTS
         if is_large:
             yield self._as_semidefinite, seconds
         yield partial(self._certify, Effort.QUICK), min(2 * _GLANCE_SECONDS, seconds / 4)
@@ -204,8 +204,9 @@ def _vectors(root: Node) -> set[tree.Name]:
     return {name for name in names_of(root) if name.sort is tree.Sort.VECTOR}
 
 
-def _points(*roots: Node) -> set[tuple[Node, ...]]:
-    return {node.children for node in tree.walk(*roots) if isinstance(node, tree.Value | tree.Gradient)}
+@lru_cache(maxsize=10_000)
+def _points(root: Node) -> frozenset[tuple[Node, ...]]:
+    return frozenset(node.children for node in tree.walk(root) if isinstance(node, tree.Value | tree.Gradient))
 
 
 def certified(sequent: Sequent, refutations: tuple[Refutation, ...] | None) -> Proved | None:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import repeat
 
 from flint import fmpz_mat
 
@@ -34,10 +35,14 @@ class Grading:
                 self._degrees[x] = sum(int(entry) * _RADIX**k for k, entry in enumerate(entries[:rank]))
 
     def _opened(self, monomial: Monomial) -> Monomial:
-        return tuple(sorted(part for x in monomial for part in self.lifting.inner_products.get(x, (x,))))
+        """With each inner product replaced by its two vectors."""
+        pairs, opened = self.lifting.inner_products, list(monomial)
+        for x in pairs.keys() & monomial:
+            opened = [other for other in opened if other != x] + [*pairs[x]] * monomial.count(x)
+        return tuple(sorted(opened))
 
     def of_monomial(self, monomial: Monomial) -> int:
-        return sum(self._degrees.get(x, 0) for x in self._opened(monomial))
+        return sum(map(self._degrees.get, self._opened(monomial), repeat(0)))
 
     def of(self, polynomial: Polynomial) -> int:
         return self.of_monomial(next(iter(polynomial), ()))

@@ -6,7 +6,7 @@ For that, operations are total here: 1/0 is 0. Whether the user's claim is defin
 
 from collections.abc import Iterable
 from fractions import Fraction
-from itertools import groupby, pairwise
+from itertools import groupby
 
 from flint import fmpq
 
@@ -195,7 +195,7 @@ class Lifting:
         norms = self.norms
         if not norms or max(map(len, polynomial), default=0) < 2:
             return polynomial
-        squares = {m: x for m in polynomial for x, y in pairwise(m) if x == y and x in norms}
+        squares = {m: x for m in polynomial for x in norms.keys() & m if m.count(x) > 1}
         if not squares:
             return polynomial
         parts = [Polynomial({m: c for m, c in polynomial.items() if m not in squares})]
