@@ -264,3 +264,14 @@ def test_the_command_line(tmp_path, capsys, format):
         assert json.loads(printed)["upper"] == {"exact": "5/7", "float": 5 / 7}
     else:
         assert "about 0.714286" in printed
+
+
+def test_a_product_of_inner_products_is_refused_even_where_it_seems_to_cancel():
+    text = """
+    vectors = ["u", "v"]
+    scalars = { c = "real" }
+    assume = { parallel = "dot(u, v)^2 - norm(u)^2*norm(v)^2 + norm(u)^2 >= norm(v)^2" }
+    step = [{ claim = "norm(u)^2 <= c*norm(v)^2" }]
+    """
+    with pytest.raises(proofcheck.InputError, match="multiplies inner products"):
+        proofcheck.tighten(proofcheck.Source("test", text), "c")

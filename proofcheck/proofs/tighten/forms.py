@@ -77,6 +77,8 @@ class Reader:
             for norm in filter(self.norms.__contains__, set(monomial)):
                 if monomial.count(norm) == 2:
                     monomial = tuple(sorted(self.norms[norm] if k == norm else k for k in monomial))
+            if sum(map(self.vectors.__contains__, monomial)) > 2:  # ⟨u, v⟩² would pass for ‖u‖²‖v‖²
+                raise OutOfScope(f"it multiplies inner products or squared norms. {advice()}")
             terms.append((monomial, coefficient))
         return Polynomial.collect(terms)
 
