@@ -182,18 +182,6 @@ class Retrainer:
         return Run(iterates[: done + 1], ending, tuple(ties), self.setting.is_sampled)
 
 
-def retrain(
-    problem: Problem,
-    rounds: int,
-    *,
-    values: Values = None,
-    start: Sequence[float] | None = None,
-    samples: int | None = None,
-    seed: int = 0,
-) -> Run:
-    return Retrainer(problem, values).run(rounds, start, samples, seed)
-
-
 def _finite(quadratic: Quadratic) -> Quadratic:
     if not (np.isfinite(quadratic.slope).all() and np.isfinite(quadratic.hessian).all()):
         raise Overflow

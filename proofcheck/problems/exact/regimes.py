@@ -1,7 +1,7 @@
 """Running an algorithm once for each regime of its symbols."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from typing import TypeVar
@@ -16,7 +16,6 @@ from proofcheck.problems.exact.line import sign_by_zeros
 from proofcheck.problems.exact.oracle import Oracle, sign_by_factors, sign_without_root
 
 T = TypeVar("T")
-Choices = Mapping[Expr, int]  # the sign chosen for each of some irreducible factors
 _RELATIONS = {-1: "<", 0: "==", 1: ">"}
 MOST_REGIMES = 400
 
