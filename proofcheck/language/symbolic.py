@@ -28,11 +28,18 @@ def to_sympy(root: Node, given: Mapping[Node, sympy.Basic] | None = None) -> sym
     done: dict[Node, sympy.Basic] = dict(given or {})
     for node in tree.walk(root):
         if node not in done:
+            parts = [done[child] for child in node.children]
             try:
-                done[node] = _build(node, [done[child] for child in node.children])
+                done[node] = _build(node, parts)
             except (TypeError, ValueError):  # SymPy will not order 1/0 or sqrt(-1), even behind a guard
+                if not any(map(_has_no_real_value, parts)):
+                    raise
                 done[node] = sympy.false if node.sort is tree.Sort.TRUTH else sympy.nan
     return done[root]
+
+
+def _has_no_real_value(part: Any) -> bool:
+    return bool(isinstance(part, sympy.Expr) and (part is sympy.nan or part.is_extended_real is False))
 
 
 def _build(node: Node, parts: list[Any]) -> sympy.Basic:

@@ -1,8 +1,11 @@
 """SymPy cancels k/k and refuses to order 1/0. Neither may change an answer."""
 
 import pytest
+import sympy
 
 import proofcheck
+from proofcheck.language import tree
+from proofcheck.language.symbolic import to_sympy
 
 
 def derived(parameter, data, top="", expect=""):
@@ -33,3 +36,8 @@ def test_a_claim_has_to_be_defined(claim, outcome):
 def test_a_guarded_division_by_zero_is_harmless(top, data):
     (case,) = derived("0", data, f'start = "1"\n{top}').cases
     assert (case.stable.points, case.orbit.kind) == (((0,),), "converges")
+
+
+def test_any_other_refusal_by_sympy_is_not_taken_for_false():
+    with pytest.raises(TypeError):
+        to_sympy(tree.Compare("<", tree.scalar("x"), tree.ZERO), {tree.scalar("x"): sympy.true})
