@@ -17,6 +17,7 @@ from proofcheck.language.tree import (
     Quotient,
     all_of,
     any_of,
+    is_call,
     negated,
     walk,
 )
@@ -47,7 +48,7 @@ def defined(node: Node, surely: bool = True) -> Node:
 
 def defined_under_means(node: Node) -> Node:
     """What every sample must meet for the means in the tree to have values, whatever guards them."""
-    means = [part for part in walk(node) if isinstance(part, Call) and part.function == "mean"]
+    means = [part for part in walk(node) if is_call(part, "mean")]
     return all_of(condition for mean in means if (condition := defined(mean)).random)
 
 

@@ -9,7 +9,7 @@ from enum import Enum
 from fractions import Fraction
 from functools import lru_cache
 from threading import RLock
-from typing import Any, ClassVar, Self, dataclass_transform
+from typing import Any, ClassVar, Self, TypeGuard, dataclass_transform
 from weakref import ref
 
 
@@ -93,7 +93,7 @@ class Node(_Shared):
         self.depth: int = depth + 1
         self.sort: Sort = _sort_of(self)
         self.has_names: bool = has_names or isinstance(self, Name)
-        self.random: bool = self.declared_random if isinstance(self, Name) else random and not _is_mean(self)
+        self.random: bool = self.declared_random if isinstance(self, Name) else random and not is_call(self, "mean")
 
 
 class Const(Node):
@@ -194,15 +194,15 @@ _SCALAR, _VECTOR = Sort.SCALAR, Sort.VECTOR  # looking up a member is slow
 
 def _sort_of(node: Node) -> Sort:
     kind = type(node)
-    if kind in _OF_FIRST_CHILD or (kind is Call and _is_mean(node)):
+    if kind in _OF_FIRST_CHILD or (kind is Call and is_call(node, "mean")):
         return node.children[0].sort
     if kind is Product:
         return _VECTOR if _VECTOR in [factor.sort for factor in node.children] else _SCALAR
     return node.declared_sort if isinstance(node, Name) else _SORTS.get(kind, _SCALAR)
 
 
-def _is_mean(node: Node) -> bool:
-    return isinstance(node, Call) and node.function == "mean"
+def is_call(node: Node, function: str) -> TypeGuard[Call]:
+    return isinstance(node, Call) and node.function == function
 
 
 @lru_cache(maxsize=1_000)

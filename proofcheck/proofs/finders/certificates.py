@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 
-from proofcheck.language.tree import Call, Compare, Node, Or, conjuncts, negated, substitute, walk
+from proofcheck.language.tree import Compare, Node, Or, conjuncts, is_call, negated, substitute, walk
 from proofcheck.proofs import certificate as rule
 from proofcheck.proofs.finders.combining import Combiner, Effort
 from proofcheck.proofs.finders.lemmas import Lemmas
@@ -128,7 +128,7 @@ class _Tableau:
 
 
 def _without_means(goal: Node) -> Node:
-    means = (node for node in walk(goal) if isinstance(node, Call) and node.function == "mean")
+    means = (node for node in walk(goal) if is_call(node, "mean"))
     return substitute(goal, {mean: mean.arguments[0] for mean in means})
 
 

@@ -5,7 +5,7 @@ from itertools import combinations
 
 from proofcheck.language import tree
 from proofcheck.language.folding import rational_value
-from proofcheck.language.tree import Node, Sort
+from proofcheck.language.tree import Node, Sort, is_call
 from proofcheck.proofs.finders.grading import Grading
 from proofcheck.proofs.finders.rows import Row, Rows, added, shape
 from proofcheck.proofs.trusted.polynomial import Polynomial, content
@@ -21,7 +21,7 @@ class Pool:
         self.make, self.lifting, self.signs = make, make.lifting, signs
         self._rows: dict[frozenset[object], Row] = {}
         self._equations: dict[frozenset[object], Row] = {}
-        self._has_means = any(_is_call(term, "mean") for term in terms)
+        self._has_means = any(is_call(term, "mean") for term in terms)
         self._add(given)
         vectors, scalars = self._vectors(terms), self._scalars(terms)
         self._add(list(self._forced(vectors)))
@@ -84,12 +84,12 @@ class Pool:
         """The scalars that the text squares or averages, and the variables whose sign is not given."""
         lifting = self.lifting
         found = [term.base for term in terms if isinstance(term, tree.Power) and rational_value(term.exponent) == 2]
-        found += [term.children[0] for term in terms if _is_call(term, "mean") and term.sort is Sort.SCALAR]
+        found += [term.children[0] for term in terms if is_call(term, "mean") and term.sort is Sort.SCALAR]
         unsigned = self._variables() - lifting.inner_products.keys() - lifting.norms.keys()
         found += [lifting.atoms[x] for x in sorted(unsigned) if shape(Polynomial.monomial(x)) not in self._rows]
         found += [atom for atom in map(lifting.atoms.__getitem__, sorted(self._variables())) if atom.random]
         scalars = (node for node in dict.fromkeys(found) if node.sort is Sort.SCALAR)
-        return [node for node in scalars if not _is_call(node, "dot") and (node.random or not _is_call(node, "norm"))]
+        return [node for node in scalars if not is_call(node, "dot") and (node.random or not is_call(node, "norm"))]
 
     def _forced(self, vectors: Sequence[Node]) -> Iterator[Row]:
         """A vector that a row forces to be zero is orthogonal to everything."""
@@ -192,10 +192,6 @@ class Pool:
 
 def _inner(a: Node, b: Node) -> Node:
     return tree.times(a, b) if a.sort is Sort.SCALAR else tree.call("dot", a, b)
-
-
-def _is_call(node: Node, function: str) -> bool:
-    return isinstance(node, tree.Call) and node.function == function
 
 
 def _is_false(row: Row) -> bool:

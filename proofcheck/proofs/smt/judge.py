@@ -38,7 +38,7 @@ def z3_proves(sequent: Sequent, deadline: Deadline, refutations: Sequence[rule.R
             lemma = statement(step.pointwise)
             if _entails(facts, all_of([defined(lemma), lemma]), suggested, deadline):
                 pointwise.append(lemma)
-    if any(isinstance(node, tree.Call) and node.function == "mean" for node in tree.walk(sequent.claim, *facts)):
+    if any(tree.is_call(node, "mean") for node in tree.walk(sequent.claim, *facts)):
         facts += _averages(pointwise)
         facts += () if refutations else _second_moments([sequent.claim, *facts])
     return _entails(facts, all_of(sequent.goals), suggested if refutations else None, deadline)

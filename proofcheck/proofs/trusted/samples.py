@@ -25,7 +25,7 @@ def at_sample(root: Node, sample: int, weights: Sequence[Node]) -> Node:
     for node in tree.walk(root):
         if isinstance(node, Name):
             done[node] = [in_sample(node, s) for s in samples]
-        elif isinstance(node, tree.Call) and node.function == "mean":
+        elif tree.is_call(node, "mean"):
             done[node] = [tree.plus(*map(tree.times, weights, done[node.arguments[0]]))] * len(weights)
         else:
             done[node] = [_rebuilt(node, done, s) for s in samples]
@@ -34,8 +34,7 @@ def at_sample(root: Node, sample: int, weights: Sequence[Node]) -> Node:
 
 @lru_cache(maxsize=50_000)
 def _has_samples(node: Node) -> bool:
-    is_mean = isinstance(node, tree.Call) and node.function == "mean"
-    return node.random or is_mean or any(map(_has_samples, node.children))
+    return node.random or tree.is_call(node, "mean") or any(map(_has_samples, node.children))
 
 
 def _rebuilt(node: Node, done: Mapping[Node, list[Node]], sample: int) -> Node:
